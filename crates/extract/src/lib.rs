@@ -1,0 +1,44 @@
+//! Turns the text of one source file into its [`FileFacts`].
+//!
+//! Each language has a front end: a module that parses the text and lowers it through the shared
+//! [`Builder`](builder::Builder). A front end resolves nothing and sees no other file. It never
+//! fails: from broken text it gives what it can recover, and sets [`FileFacts::error`].
+
+mod builder;
+mod c;
+mod dump;
+mod go;
+mod java;
+mod javascript;
+mod python;
+mod rust;
+mod tokens;
+
+use codeweft_facts::{FileFacts, Language};
+
+pub use dump::dump;
+
+use crate::builder::Builder;
+
+/// Changes whenever the same text could give other facts, so that cached ones are not reused.
+pub const VERSION: u32 = 1;
+
+/// The stack that a thread needs to call [`extract`] on any text. Only what is used gets memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Extracts the facts of `text`, which must be shorter than 4 GiB and end its lines with `\n` or
+/// `\r\n`.
+pub fn extract(language: Language, text: &str) -> FileFacts {
+    let mut builder = Builder::new(language, text);
+    match language {
+        Language::C => c::lower(&mut builder),
+        Language::Go => go::lower(&mut builder),
+        Language::Java => java::lower(&mut builder),
+        Language::JavaScript | Language::Tsx | Language::TypeScript => {
+            javascript::lower(&mut builder);
+        }
+        Language::Python => python::lower(&mut builder),
+        Language::Rust => rust::lower(&mut builder),
+    }
+    builder.finish()
+}

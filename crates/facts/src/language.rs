@@ -1,0 +1,54 @@
+//! The dialects that have a front end.
+
+use serde::{Deserialize, Serialize};
+
+/// A language, or a dialect of one that must be parsed differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Language {
+    /// C sources and headers.
+    C,
+    /// Go.
+    Go,
+    /// Java.
+    Java,
+    /// JavaScript with JSX, as ES modules or CommonJS.
+    JavaScript,
+    /// Python sources and stubs.
+    Python,
+    /// Rust.
+    Rust,
+    /// TypeScript with JSX.
+    Tsx,
+    /// TypeScript without JSX, where `<T>x` is a cast.
+    TypeScript,
+}
+
+impl Language {
+    /// The language of a file, judged by the extension of its path.
+    pub fn of_path(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1 {
+            "c" | "h" => Self::C,
+            "go" => Self::Go,
+            "java" => Self::Java,
+            "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
+            "py" | "pyi" | "pyw" => Self::Python,
+            "rs" => Self::Rust,
+            "tsx" => Self::Tsx,
+            "ts" | "mts" | "cts" => Self::TypeScript,
+            _ => return None,
+        })
+    }
+
+    /// The name that answers use. Dialects of one language share it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::C => "c",
+            Self::Go => "go",
+            Self::Java => "java",
+            Self::JavaScript => "javascript",
+            Self::Python => "python",
+            Self::Rust => "rust",
+            Self::Tsx | Self::TypeScript => "typescript",
+        }
+    }
+}

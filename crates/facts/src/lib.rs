@@ -1,0 +1,32 @@
+//! The vocabulary in which codeweft describes one source file.
+//!
+//! [`FileFacts`] are a pure function of a file's bytes and its [`Language`]: they know neither the
+//! file's path nor any other file. Every language is lowered to the same five things:
+//!
+//! - a [`Symbol`] is a definition that people ask about;
+//! - a [`Scope`] holds [`Binding`]s, each of which gives a name a meaning;
+//! - an [`Expr`] is a small expression, for a value or a type, that the linker can evaluate;
+//! - a [`Function`] describes parameters and results, of a symbol, a lambda or a function type;
+//! - a [`Reference`] is a place in the text that may become an edge.
+//!
+//! Each is stored in a flat arena and addressed by an id. Offsets count bytes of the decoded text.
+
+mod arena;
+mod confidence;
+mod expr;
+mod file;
+mod function;
+mod language;
+mod reference;
+mod scope;
+mod symbol;
+
+pub use arena::{Arena, ExprId, FunctionId, GenericId, Id, ScopeId, StrId, Strings, SymbolId};
+pub use confidence::Confidence;
+pub use expr::{Expr, List, Literal, Operator};
+pub use file::{FileFacts, Span, SyntaxError};
+pub use function::{Expectation, Function, Generic, Parameter, ParameterKind, Receiver};
+pub use language::Language;
+pub use reference::{Reference, ReferenceKind};
+pub use scope::{Binding, Glob, Meaning, Scope, ScopeKind, Space, name_key};
+pub use symbol::{Base, Metrics, Symbol, SymbolFlags, SymbolKind, Visibility};
