@@ -10,6 +10,8 @@
 //! - a [`Reference`] is a place in the text that may become an edge.
 //!
 //! Each is stored in a flat arena and addressed by an id. Offsets count bytes of the decoded text.
+//!
+//! What the linker adds, once it has seen all files, is [`FileLinks`] and [`Package`]s.
 
 mod arena;
 mod confidence;
@@ -17,6 +19,8 @@ mod expr;
 mod file;
 mod function;
 mod language;
+mod links;
+mod package;
 mod reference;
 mod scope;
 mod symbol;
@@ -27,6 +31,8 @@ pub use expr::{Expr, List, Literal, Operator};
 pub use file::{FileFacts, Span, SyntaxError};
 pub use function::{Expectation, Function, Generic, Parameter, ParameterKind, Receiver};
 pub use language::Language;
+pub use links::{Def, EdgeKind, FileLinks, Link, Placement, Role};
+pub use package::{EntryPoint, Package};
 pub use reference::{Reference, ReferenceKind};
 pub use scope::{Binding, Glob, Meaning, Scope, ScopeKind, Space, name_key};
 pub use symbol::{Base, Metrics, Symbol, SymbolFlags, SymbolKind, Visibility};

@@ -28,6 +28,8 @@ pub struct Symbol {
     pub summary: StrId,
     /// The whole doc comment or docstring; empty when there is none.
     pub doc: Span,
+    /// The line on which `doc` starts; 0 when there is none.
+    pub doc_line: u32,
     /// Who may use it.
     pub visibility: Visibility,
     /// Further traits.

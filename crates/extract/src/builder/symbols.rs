@@ -51,6 +51,7 @@ impl Builder<'_> {
             signature: StrId::EMPTY,
             summary: StrId::EMPTY,
             doc: Span::default(),
+            doc_line: 0,
             visibility: Visibility::Public,
             flags: SymbolFlags::empty(),
             decorators: Vec::new(),
@@ -104,8 +105,10 @@ impl Builder<'_> {
     /// Attaches a doc comment or docstring, given with its markers.
     pub(crate) fn set_doc(&mut self, id: SymbolId, doc: Span) {
         let summary = self.intern(&text::summary(self.text(doc)));
+        let doc_line = self.line(doc.start);
         let symbol = self.symbol_mut(id);
         symbol.doc = doc;
+        symbol.doc_line = doc_line;
         symbol.summary = summary;
     }
 
