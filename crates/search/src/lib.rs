@@ -1,0 +1,20 @@
+//! Ranks the symbols of a graph for a name, a question, an issue or a stack trace.
+//!
+//! [`FileTerms::of`] reads one file, [`build`] merges the terms of all files into one buffer, and a
+//! [`SearchIndex`] views that buffer. No word is stored, only its hash.
+
+mod build;
+mod file_terms;
+mod index;
+mod layout;
+mod postings;
+mod rank;
+mod words;
+
+pub use build::build;
+pub use file_terms::FileTerms;
+pub use index::{DamagedIndex, SearchIndex};
+pub use rank::Hit;
+
+/// Changes whenever the same file could give other terms, or the buffer another layout.
+pub const VERSION: u32 = 1;

@@ -1,0 +1,222 @@
+//! Turns text into terms, the same way for source and for queries.
+//!
+//! A *token* is an identifier or a word. Its *parts* lie between underscores and changes of case.
+//! Each part that is not a stop word gives the *term* of its stem. A token of several parts also
+//! gives a compound term, so `clearCache`, `clear_cache` and the phrase "clears caches" can meet.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Longer tokens are data, such as hashes and encoded images.
+const MAX_TOKEN_BYTES: usize = 96;
+
+/// English function words, and keywords that stand in most bodies.
+const STOP_WORDS: &str = "\
+    about also am an and are as at be because been being but by can could did do does doing for \
+    from had has have having he her here him his how however if in into is it its just may me \
+    might must my no nor not of on or our out shall she should so such than that the their them \
+    then there these they this those thus to too us very was we were what when where whether \
+    which while who whom why will with would you your \
+    const def elif else false fn func let mut nil pub return self true var void";
+
+/// The hash of a stem, or of the stems of a compound.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Term(pub(crate) u32);
+
+impl Term {
+    /// The compound of this and the part that follows it.
+    pub(crate) fn then(self, next: Self) -> Self {
+        let pair = u64::from(self.0) << 32 | u64::from(next.0);
+        Self(xxh3_64(&pair.to_le_bytes()) as u32)
+    }
+
+    /// The term that stands for this one in a file's path.
+    pub(crate) fn in_path(self) -> Self {
+        Self(0).then(self)
+    }
+}
+
+/// One part of a token.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Part {
+    pub(crate) term: Term,
+    /// Whether it says enough to be searched for alone.
+    pub(crate) is_content: bool,
+}
+
+/// The tokens of a text, each with its offset.
+pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = skip(text, at, false);
+            at = skip(text, start, true);
+            match at - start {
+                0 => return None,
+                1..=MAX_TOKEN_BYTES => return Some((start, &text[start..at])),
+                _ => {}
+            }
+        }
+    })
+}
+
+/// The end of the run of word characters, or of other characters, that starts at `at`.
+#[inline]
+fn skip(text: &str, mut at: usize, words: bool) -> usize {
+    const OTHER: u8 = 0;
+    const WORD: u8 = 1;
+    const WIDE: u8 = 2;
+    const CLASSES: [u8; 256] = {
+        let mut classes = [WIDE; 256];
+        let mut byte = 0_u8;
+        while byte < 128 {
+            let is_word = byte.is_ascii_alphanumeric() || byte == b'_';
+            classes[byte as usize] = if is_word { WORD } else { OTHER };
+            byte += 1;
+        }
+        classes
+    };
+    while let Some(&byte) = text.as_bytes().get(at) {
+        match CLASSES[usize::from(byte)] {
+            class if class == u8::from(words) => at += 1,
+            WIDE => match text[at..].chars().next() {
+                Some(wide) if wide.is_alphanumeric() == words => at += wide.len_utf8(),
+                _ => break,
+            },
+            _ => break,
+        }
+    }
+    at
+}
+
+/// The parts of a token as written: `HTTP`, `Server2` and `url` for `HTTPServer2_url`.
+pub(crate) fn split(token: &str) -> impl Iterator<Item = &str> {
+    let mut rest = token;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches('_');
+        let mut chars = rest.char_indices();
+        let (_, mut before) = chars.next()?;
+        let mut end = rest.len();
+        while let Some((at, current)) = chars.next() {
+            let starts_word = current.is_uppercase()
+                && (!before.is_uppercase() || continues_capitalised_word(chars.as_str()));
+            if starts_word || current == '_' || is_ideograph(current) || is_ideograph(before) {
+                end = at;
+                break;
+            }
+            before = current;
+        }
+        let part;
+        (part, rest) = rest.split_at(end);
+        Some(part)
+    })
+}
+
+/// Whether `rest` follows the first letter of a word, as in `HTTPServer` and not in `URLs`.
+fn continues_capitalised_word(rest: &str) -> bool {
+    let mut lower = rest.chars().take_while(|letter| letter.is_lowercase());
+    lower.next().is_some_and(|first| first != 's' || lower.next().is_some())
+}
+
+/// These scripts leave no space between words, so each character is a part.
+fn is_ideograph(letter: char) -> bool {
+    matches!(letter, '\u{3040}'..='\u{9fff}')
+}
+
+/// Calls `each` with the terms of a token: those of its parts, then its compound if it has one.
+pub(crate) fn for_each_term(token: &str, mut each: impl FnMut(Term)) {
+    let mut whole: Option<Term> = None;
+    let mut is_compound = false;
+    for part in split(token).map(part) {
+        if part.is_content {
+            each(part.term);
+        }
+        is_compound = whole.is_some();
+        whole = Some(whole.map_or(part.term, |before| before.then(part.term)));
+    }
+    if let Some(whole) = whole.filter(|_| is_compound && !starts_with_digit(token)) {
+        each(whole);
+    }
+}
+
+fn starts_with_digit(text: &str) -> bool {
+    text.as_bytes().first().is_some_and(u8::is_ascii_digit)
+}
+
+/// The term of one part.
+pub(crate) fn part(written: &str) -> Part {
+    const SLOTS: usize = 1 << 14;
+    thread_local! {
+        /// Stemming costs many times a look-up, and a tree repeats few words.
+        static RECENT: RefCell<Vec<(u64, Part)>> = RefCell::new(vec![Default::default(); SLOTS]);
+    }
+    let key = xxh3_64(written.as_bytes());
+    RECENT.with_borrow_mut(|recent| {
+        let slot = &mut recent[key as usize % SLOTS];
+        if slot.0 != key {
+            *slot = (key, analyse(written));
+        }
+        slot.1
+    })
+}
+
+fn analyse(written: &str) -> Part {
+    static STOPS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    let word = written.to_lowercase();
+    // Of numbers, only status and error codes are asked about.
+    let is_content = match starts_with_digit(&word) {
+        true => word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_digit()),
+        false => word.len() > 1 && !STOPS.contains(word.as_str()),
+    };
+    let is_english = word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let stem = match is_english {
+        true => Stemmer::create(Algorithm::English).stem(&word),
+        false => word.as_str().into(),
+    };
+    Part { term: Term(xxh3_64(stem.as_bytes()) as u32), is_content }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms(token: &str) -> Vec<Term> {
+        let mut terms = Vec::new();
+        for_each_term(token, |term| terms.push(term));
+        terms
+    }
+
+    #[test]
+    fn splits_identifiers() {
+        let parts = |token| split(token).collect::<Vec<_>>().join(" ");
+        assert_eq!(parts("HTTPServer2_url"), "HTTP Server2 url");
+        assert_eq!(parts("__parseURLs__"), "parse URLs");
+        assert_eq!(parts("utf8Decode"), "utf8 Decode");
+        assert_eq!(parts("größeÄndern"), "größe Ändern");
+        assert_eq!(parts("get用户"), "get 用 户");
+        assert_eq!(parts("___"), "");
+    }
+
+    #[test]
+    fn wide_punctuation_ends_a_token_and_data_is_none() {
+        let text = format!("“naïve”\u{200b}x_1 {} end", "a".repeat(200));
+        assert_eq!(tokens(&text).map(|it| it.1).collect::<Vec<_>>(), ["naïve", "x_1", "end"]);
+    }
+
+    #[test]
+    fn spellings_and_inflections_meet() {
+        assert_eq!(terms("clearCache"), terms("CLEARS_CACHES"));
+        assert_eq!(terms("clearCache")[2], part("clearing").term.then(part("cache").term));
+    }
+
+    #[test]
+    fn stop_words_count_only_in_compounds() {
+        assert_eq!(terms("the"), []);
+        assert_eq!(terms("is_not").len(), 1);
+        assert_ne!(terms("to_json"), terms("from_json"));
+    }
+}
