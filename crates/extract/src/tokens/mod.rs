@@ -6,12 +6,17 @@
 mod brackets;
 mod cursor;
 mod lexer;
+mod parser;
+mod repair;
+#[cfg(test)]
+pub(crate) mod trials;
 
 use codeweft_facts::Span;
 
 pub(crate) use brackets::pair_brackets;
 pub(crate) use cursor::Cursor;
 pub(crate) use lexer::{Dialect, lex};
+pub(crate) use parser::{Grammar, Parser};
 
 /// What a token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,45 @@
+//! Hostile inputs for the tests of the parsers that are built on these tokens.
+
+use codeweft_facts::Language;
+
+use crate::{STACK_BYTES, extract};
+
+/// Checks that each piece, repeated without end after each opening, is reported as an error, and
+/// that random mixtures of the pieces give sound spans.
+pub(crate) fn assert_survives(language: Language, openings: &[&str], pieces: &[&str]) {
+    let trial = || {
+        for opening in openings {
+            for piece in pieces {
+                let source = format!("{opening}{}", piece.repeat(100_000 / piece.len()));
+                assert!(extract(language, &source).error.is_some(), "{opening}{piece}");
+            }
+        }
+        let others = [")", "}", "]", ">", ";", ",", "\n", " ", "\"", "é", "a ", "1", "\\"];
+        let all = [openings, pieces, &others].concat();
+        let mut seed = 1_u64;
+        let mut pick = || {
+            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            all[(seed >> 33) as usize % all.len()]
+        };
+        for _ in 0..2_000 {
+            assert_sound(language, &(0..40).map(|_| pick()).collect::<String>());
+        }
+    };
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
+        worker.spawn_scoped(scope, trial).unwrap().join().unwrap();
+    });
+}
+
+/// Checks that every prefix of `source` gives sound spans.
+pub(crate) fn assert_survives_prefixes(language: Language, source: &str) {
+    for (end, _) in source.char_indices() {
+        assert_sound(language, &source[..end]);
+    }
+}
+
+fn assert_sound(language: Language, source: &str) {
+    for symbol in extract(language, source).symbols.items() {
+        assert!(source.get(symbol.span.range()).is_some(), "{source}");
+    }
+}
