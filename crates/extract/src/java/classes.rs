@@ -110,8 +110,13 @@ impl Parser<'_, '_> {
             let id = self.declare(SymbolKind::Variant, name, &modifiers);
             self.builder.bind_symbol(id, Space::VALUE);
             self.cursor.bump();
-            let mark = if self.cursor.at("(") { self.push_arguments() } else { self.stack.len() };
+            let has_arguments = self.cursor.at("(");
+            let mark = if has_arguments { self.push_arguments() } else { self.stack.len() };
             let value = self.pop(mark, |builder, it| builder.construct(own_type, it));
+            if has_arguments {
+                let text = self.cursor.text(name);
+                self.builder.reference_as(ReferenceKind::Call, value, text, name.start);
+            }
             let symbol = self.builder.symbol_mut(id);
             symbol.value = Some(value);
             symbol.visibility = Visibility::Public;

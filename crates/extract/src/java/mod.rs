@@ -17,7 +17,7 @@ mod types;
 use codeweft_facts::{ExprId, Space};
 
 use crate::builder::Builder;
-use crate::tokens::{self, Dialect, Grammar, Kind, Token};
+use crate::tokens::{self, Dialect, Grammar, Token};
 
 /// The name under which constructors are bound.
 const CONSTRUCTOR: &str = "<init>";
@@ -71,22 +71,22 @@ impl Grammar for Java {
     fn statement(parser: &mut Parser<'_, '_>) {
         parser.statement();
     }
+
+    #[rustfmt::skip]
+    fn is_reserved(word: &str) -> bool {
+        is_primitive(word) || matches!(
+            word,
+            "abstract" | "assert" | "break" | "case" | "catch" | "class" | "continue" | "default"
+                | "do" | "else" | "enum" | "extends" | "false" | "final" | "finally" | "for" | "if"
+                | "implements" | "import" | "instanceof" | "interface" | "native" | "new" | "null"
+                | "package" | "private" | "protected" | "public" | "return" | "static" | "strictfp"
+                | "super" | "switch" | "synchronized" | "this" | "throw" | "throws" | "transient"
+                | "true" | "try" | "volatile" | "while"
+        )
+    }
 }
 
 impl Parser<'_, '_> {
-    fn is_name(&self, index: usize) -> bool {
-        self.cursor.token_at(index).kind == Kind::Word && !is_reserved(self.text_at(index))
-    }
-
-    /// Passes a name, or reports that there is none.
-    fn name(&mut self) -> Option<Token> {
-        if self.is_name(self.cursor.position) {
-            return Some(self.cursor.bump());
-        }
-        self.expected("a name");
-        None
-    }
-
     /// Binds a local variable from its name on.
     fn bind_variable(&mut self, name: Token, declared: Option<ExprId>, value: Option<ExprId>) {
         self.own_scope();
@@ -99,18 +99,5 @@ fn is_primitive(word: &str) -> bool {
     matches!(
         word,
         "boolean" | "byte" | "char" | "short" | "int" | "long" | "float" | "double" | "void"
-    )
-}
-
-#[rustfmt::skip]
-fn is_reserved(word: &str) -> bool {
-    is_primitive(word) || matches!(
-        word,
-        "abstract" | "assert" | "break" | "case" | "catch" | "class" | "continue" | "default"
-            | "do" | "else" | "enum" | "extends" | "false" | "final" | "finally" | "for" | "if"
-            | "implements" | "import" | "instanceof" | "interface" | "native" | "new" | "null"
-            | "package" | "private" | "protected" | "public" | "return" | "static" | "strictfp"
-            | "super" | "switch" | "synchronized" | "this" | "throw" | "throws" | "transient"
-            | "true" | "try" | "volatile" | "while"
     )
 }

@@ -25,13 +25,13 @@ impl Parser<'_, '_> {
     fn switch(&mut self, has_value: bool) {
         self.cursor.bump();
         let subject = self.inside("(", Self::expression).unwrap_or(ExprId::UNKNOWN);
-        let mut is_first = true;
+        let (mut is_first, mut has_colons) = (true, false);
         let item = |parser: &mut Self| match parser.text() {
             "case" | "default" => {
                 if !std::mem::take(&mut is_first) && parser.cursor.at("case") {
                     parser.builder.count_branch();
                 }
-                parser.scoped_case(subject, has_value);
+                parser.case(subject, has_value, &mut has_colons);
             }
             _ => parser.statement(),
         };
@@ -40,26 +40,33 @@ impl Parser<'_, '_> {
         });
     }
 
-    /// An arrow case is a block; what a colon case binds lasts for the statements after it.
-    fn scoped_case(&mut self, subject: ExprId, has_value: bool) {
-        let pattern_scope = self.scoped(|parser| {
+    /// An arrow case is a block; what a colon case binds lasts for the statements after it. The
+    /// first case shows which of the two a `switch` has.
+    fn case(&mut self, subject: ExprId, has_value: bool, has_colons: &mut bool) {
+        let read = |parser: &mut Self, is_block: bool| {
             parser.case_labels(subject);
-            if !parser.cursor.eat("->") {
-                parser.expect(":");
-                return Some(parser.builder.scope());
+            if is_block && parser.cursor.eat("->") {
+                parser.arrow_body(has_value);
+                return None;
             }
-            if has_value && !matches!(parser.text(), "{" | "throw") {
-                let value = parser.expression();
-                parser.state.yielded.push(value);
-                parser.expect(";");
-            } else {
-                parser.statement();
-            }
-            None
-        });
-        if let Some(scope) = pattern_scope {
+            parser.expect(":");
+            Some(parser.builder.scope())
+        };
+        if *has_colons {
+            read(self, false);
+        } else if let Some(scope) = self.scoped(|parser| read(parser, true)) {
+            *has_colons = true;
             self.builder.switch_scope(scope);
         }
+    }
+
+    fn arrow_body(&mut self, has_value: bool) {
+        if !has_value || matches!(self.text(), "{" | "throw") {
+            return self.statement();
+        }
+        let value = self.expression();
+        self.state.yielded.push(value);
+        self.expect(";");
     }
 
     fn case_labels(&mut self, subject: ExprId) {

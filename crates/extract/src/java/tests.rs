@@ -120,6 +120,7 @@ class A { Object task = new Task<A>(1) { public void run() {} }; }",
               <init> is Point
             scope Range
               <init> is Range
+            1 call new Self(1)
             2 type String
             2 read x
             3 call check(low)

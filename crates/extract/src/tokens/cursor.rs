@@ -91,6 +91,11 @@ impl<'t, 's> Cursor<'t, 's> {
         self.is_at(self.position + ahead, text)
     }
 
+    /// The index at which the current group ends.
+    pub(crate) fn limit(&self) -> usize {
+        self.limit
+    }
+
     /// Whether the limit is reached.
     pub(crate) fn at_end(&self) -> bool {
         self.position >= self.limit

@@ -20,6 +20,9 @@ pub(crate) trait Grammar: Default {
 
     /// Reads a statement. Whatever fits nowhere is read as statements, to keep its calls.
     fn statement(parser: &mut Parser<'_, '_, Self>);
+
+    /// Whether a word can never be a name.
+    fn is_reserved(word: &str) -> bool;
 }
 
 /// A recursive-descent parser that lowers as it reads.
@@ -66,6 +69,21 @@ impl<'s, G: Grammar> Parser<'_, 's, G> {
         self.text_at(self.cursor.position)
     }
 
+    /// Whether the token at an index is a name.
+    pub(crate) fn is_name(&self, index: usize) -> bool {
+        self.cursor.token_at(index).kind == Kind::Word && !G::is_reserved(self.text_at(index))
+    }
+
+    /// Passes a name, or reports that there is none.
+    pub(crate) fn name(&mut self) -> Option<Token> {
+        if self.is_name(self.cursor.position) {
+            return Some(self.cursor.bump());
+        }
+        self.expected("a name");
+        None
+    }
+
+    /// The id of a token's text.
     pub(crate) fn intern(&mut self, token: Token) -> StrId {
         self.builder.intern(self.cursor.text(token))
     }
@@ -137,8 +155,9 @@ impl<'s, G: Grammar> Parser<'_, 's, G> {
         }
     }
 
+    /// Reports the current token and passes it. The calls in a stray group are kept.
     #[cold]
-    fn pass_stray_token(&mut self) {
+    pub(crate) fn pass_stray_token(&mut self) {
         self.builder.syntax_error(self.cursor.offset(), "unexpected token");
         if self.cursor.kind() == Kind::Open {
             let group = self.cursor.enter();
@@ -319,11 +338,14 @@ impl<'s, G: Grammar> Parser<'_, 's, G> {
     /// just been read. A short value is part of the signature.
     pub(crate) fn close_variable(&mut self, prefix: &str, header: Span) {
         const MAX_SHOWN_VALUE_BYTES: u32 = 60;
+        // Far more than a signature shows, yet many names that share one header do not copy it all.
+        const MAX_PART_BYTES: usize = 2_000;
         let whole = self.span_from(header.start);
         let is_short = whole.end.saturating_sub(header.end) <= MAX_SHOWN_VALUE_BYTES;
         let shown = self.builder.text(if is_short { whole } else { header });
         let symbol = self.builder.owner();
-        self.builder.set_signature_text(symbol, &[prefix, shown].join(" "), header.end);
+        let parts = [prefix, shown].map(|part| &part[..part.floor_char_boundary(MAX_PART_BYTES)]);
+        self.builder.set_signature_text(symbol, &parts.join(" "), header.end);
         self.builder.close_symbol(whole.end);
     }
 }
