@@ -108,6 +108,7 @@ fn without_quotes(doc: &str) -> &str {
 
 fn without_comment_marks(line: &str) -> &str {
     let line = line.trim();
+    let line = line.strip_prefix("#:").unwrap_or(line);
     let line = line.strip_suffix("*/").map_or(line, |rest| rest.trim_end_matches('*'));
     let text = line.trim_start_matches(['/', '*', '!', '#']).trim();
     let is_rule = text.bytes().all(|byte| matches!(byte, b'-' | b'=' | b'~' | b'{' | b'}'));
