@@ -3,7 +3,7 @@
 use codeweft_facts::{Expr, Language, ReferenceKind, SymbolId};
 use expect_test::{Expect, expect};
 
-use crate::tokens::trials::{assert_survives, assert_survives_prefixes};
+use crate::tokens::trials::{assert_stubs_parse, assert_survives, assert_survives_prefixes};
 use crate::{dump, extract};
 
 fn check(source: &str, expected: Expect) {
@@ -383,4 +383,9 @@ fn deep_nesting_is_survived() {
         "a:=",
     ];
     assert_survives(Language::Go, &["", "var a ", "func f() { "], &pieces);
+}
+
+#[test]
+fn the_stubs_parse() {
+    assert_stubs_parse(Language::Go, "go");
 }

@@ -3,7 +3,7 @@
 use codeweft_facts::{Language, ReferenceKind};
 use expect_test::{Expect, expect};
 
-use crate::tokens::trials::{assert_survives, assert_survives_prefixes};
+use crate::tokens::trials::{assert_stubs_parse, assert_survives, assert_survives_prefixes};
 use crate::{dump, extract};
 
 fn check(source: &str, expected: Expect) {
@@ -300,4 +300,9 @@ fn deep_nesting_is_survived() {
         "switch(a){case ",
     ];
     assert_survives(Language::Java, &["", "class A { void f() { "], &pieces);
+}
+
+#[test]
+fn the_stubs_parse() {
+    assert_stubs_parse(Language::Java, "java");
 }

@@ -1,4 +1,7 @@
-//! Hostile inputs for the tests of the parsers that are built on these tokens.
+//! Checks that are shared by the tests of the parsers that are built on these tokens.
+
+use std::fs;
+use std::path::Path;
 
 use codeweft_facts::Language;
 
@@ -35,6 +38,18 @@ pub(crate) fn assert_survives(language: Language, openings: &[&str], pieces: &[&
 pub(crate) fn assert_survives_prefixes(language: Language, source: &str) {
     for (end, _) in source.char_indices() {
         assert_sound(language, &source[..end]);
+    }
+}
+
+/// Checks that each stub in one of the linker's folders parses, and declares the package that its
+/// name ends in.
+pub(crate) fn assert_stubs_parse(language: Language, folder: &str) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../link/stubs").join(folder);
+    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let facts = extract(language, &fs::read_to_string(&path).unwrap());
+        assert_eq!(facts.error, None, "{path:?}");
+        let name = path.file_stem().unwrap().to_string_lossy();
+        assert!(name.ends_with(&facts[facts.package.unwrap()]), "{path:?}");
     }
 }
 
