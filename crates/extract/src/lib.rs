@@ -31,7 +31,7 @@ pub const STACK_BYTES: usize = 256 << 20;
 pub fn extract(language: Language, text: &str) -> FileFacts {
     let mut builder = Builder::new(language, text);
     match language {
-        Language::C => c::lower(&mut builder),
+        Language::C | Language::Cpp => c::lower(&mut builder),
         Language::Go => go::lower(&mut builder),
         Language::Java => java::lower(&mut builder),
         Language::JavaScript | Language::Tsx | Language::TypeScript => {

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub enum Language {
     /// C sources and headers.
     C,
+    /// C++. A `.h` file is taken for C until its text shows otherwise; its facts then say so.
+    Cpp,
     /// Go.
     Go,
     /// Java.
@@ -28,6 +30,8 @@ impl Language {
     pub fn of_path(path: &str) -> Option<Self> {
         Some(match path.rsplit_once('.')?.1 {
             "c" | "h" => Self::C,
+            "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "inl" | "ipp" | "tcc"
+            | "tpp" | "cppm" | "ixx" | "cu" | "cuh" => Self::Cpp,
             "go" => Self::Go,
             "java" => Self::Java,
             "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
@@ -43,6 +47,7 @@ impl Language {
     pub fn name(self) -> &'static str {
         match self {
             Self::C => "c",
+            Self::Cpp => "cpp",
             Self::Go => "go",
             Self::Java => "java",
             Self::JavaScript => "javascript",

@@ -127,6 +127,11 @@ impl<'s> Builder<'s> {
         id
     }
 
+    /// Corrects the language, where the text shows it better than the path did.
+    pub(crate) fn set_language(&mut self, language: Language) {
+        self.facts.language = language;
+    }
+
     /// Declares the package that the file belongs to.
     pub(crate) fn set_package(&mut self, name: &str) {
         self.facts.package = Some(self.intern(name));

@@ -155,7 +155,12 @@ impl<'t, 's> Cursor<'t, 's> {
 
     /// The comments that stand on their own lines right above the token at `index`.
     pub(crate) fn comments_above(&self, index: usize) -> Option<Span> {
-        let gap_start = index.checked_sub(1).map_or(0, |it| self.tokens[it].end as usize);
+        self.comments_above_from(index, 0)
+    }
+
+    /// Like [`Self::comments_above`], for those that start at the offset `from` or later.
+    pub(crate) fn comments_above_from(&self, index: usize, from: u32) -> Option<Span> {
+        let gap_start = index.checked_sub(1).map_or(0, |it| self.tokens[it].end).max(from) as usize;
         let gap_end = self.tokens.get(index)?.start as usize;
         let mut rest = self.source.get(gap_start..gap_end)?;
         let mut comments: Option<Span> = None;

@@ -13,6 +13,8 @@ pub(crate) struct Dialect {
     pub(crate) backtick_strings: bool,
     /// `"""..."""` is a string that spans lines.
     pub(crate) text_blocks: bool,
+    /// `R"tag(...)tag"` is a string with no escapes.
+    pub(crate) raw_strings: bool,
     /// Operators of more than one character beyond those of C, longest first.
     pub(crate) operators: &'static [&'static str],
 }
@@ -49,6 +51,9 @@ pub(crate) fn lex(source: &str, span: Span, dialect: Dialect) -> Vec<Token> {
             b',' | b';' => (Kind::Punct, at + 1),
             b'"' if dialect.text_blocks && text[at..].starts_with(b"\"\"\"") => {
                 (Kind::String, text_block_end(text, at))
+            }
+            b'"' if dialect.raw_strings && text[..at].ends_with(b"R") => {
+                (Kind::String, raw_string_end(text, at))
             }
             b'"' => (Kind::String, quoted_end(text, at)),
             b'\'' => (Kind::Char, quoted_end(text, at)),
@@ -146,6 +151,19 @@ fn quoted_end(text: &[u8], start: usize) -> usize {
         }
     }
     text.len()
+}
+
+fn raw_string_end(text: &[u8], start: usize) -> usize {
+    const MAX_TAG_BYTES: usize = 16;
+    let word = text[..start].rsplit(|&byte| !is_word(byte)).next().unwrap_or_default();
+    let is_prefix = matches!(word, b"R" | b"LR" | b"uR" | b"UR" | b"u8R");
+    let rest = &text[start + 1..];
+    match rest.iter().take(MAX_TAG_BYTES + 1).position(|&byte| byte == b'(') {
+        Some(tag) if is_prefix => {
+            after(text, start + tag + 2, &[b")", &rest[..tag], b"\""].concat())
+        }
+        _ => quoted_end(text, start),
+    }
 }
 
 fn text_block_end(text: &[u8], start: usize) -> usize {

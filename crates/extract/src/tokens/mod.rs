@@ -61,6 +61,18 @@ impl Token {
         Span::new(self.start, self.end)
     }
 
+    /// A closing bracket that the text lacks, at the offset `at`.
+    pub(crate) fn missing_closer(bracket: u8, at: u32) -> Self {
+        let head = u64::from(bracket);
+        Self { head, start: at, end: at, partner: 0, kind: Kind::Close, starts_line: false }
+    }
+
+    /// Its first byte, which tells brackets and most operators apart.
+    #[inline(always)]
+    pub(crate) fn first_byte(&self) -> u8 {
+        self.head as u8
+    }
+
     /// Whether its text is `text`.
     #[inline(always)]
     pub(crate) fn is(&self, text: &str, source: &str) -> bool {
