@@ -26,6 +26,18 @@ pub enum Language {
 }
 
 impl Language {
+    /// Every dialect.
+    pub const ALL: &[Self] = &[
+        Self::C,
+        Self::Go,
+        Self::Java,
+        Self::JavaScript,
+        Self::Python,
+        Self::Rust,
+        Self::Tsx,
+        Self::TypeScript,
+    ];
+
     /// The language of a file, judged by the extension of its path.
     pub fn of_path(path: &str) -> Option<Self> {
         Some(match path.rsplit_once('.')?.1 {

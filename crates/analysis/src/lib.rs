@@ -1,0 +1,1 @@
+//! Questions over a code graph, answered as plain data.

@@ -1,0 +1,111 @@
+//! One running call: what its tool may ask for, and how others watch or stop it.
+
+use std::cell::OnceCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use codeweft_index::{Progress, Snapshot};
+
+use crate::error::{Error, Result};
+use crate::session::{Session, lock};
+use crate::table::Arguments;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Text,
+    Json,
+}
+
+/// Who asks, which decides how a call is spelt in an answer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Caller {
+    Shell,
+    Program,
+}
+
+/// What a tool is given.
+pub(crate) struct Call<'a> {
+    pub(crate) session: &'a Session,
+    pub(crate) arguments: &'a Arguments,
+    pub(crate) format: Format,
+    pub(crate) control: &'a Control,
+    snapshot: OnceCell<Arc<Snapshot>>,
+}
+
+impl<'a> Call<'a> {
+    pub(crate) fn new(
+        session: &'a Session,
+        arguments: &'a Arguments,
+        format: Format,
+        control: &'a Control,
+    ) -> Self {
+        Self { session, arguments, format, control, snapshot: OnceCell::new() }
+    }
+
+    /// The tree as it is now. It is refreshed once a call, and only if the tool asks for it.
+    pub(crate) fn snapshot(&self) -> Result<&Snapshot> {
+        if let Some(snapshot) = self.snapshot.get() {
+            return Ok(snapshot);
+        }
+        let root = self.arguments.optional_text("root").map(Path::new);
+        let snapshot = self.session.snapshot(root, self.control)?;
+        Ok(self.snapshot.get_or_init(|| snapshot))
+    }
+}
+
+/// Lets another thread see what a call waits for, and cancel it.
+#[derive(Default)]
+pub(crate) struct Control {
+    is_cancelled: AtomicBool,
+    refresh: Mutex<Option<Arc<Refresh>>>,
+}
+
+/// Indexing that goes on for as long as any call waits for it.
+pub(crate) struct Refresh(pub(crate) Progress);
+
+impl Drop for Refresh {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+impl Control {
+    pub(crate) fn cancel(&self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
+        self.stop_waiting();
+    }
+
+    /// Fails once the call is cancelled. Long loops ask it.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_cancelled.load(Ordering::Relaxed) {
+            return Err(Error::input("The call was cancelled."));
+        }
+        Ok(())
+    }
+
+    /// How far the indexing is that the call waits for.
+    pub(crate) fn indexing(&self) -> Option<Progress> {
+        lock(&self.refresh).as_ref().map(|refresh| refresh.0.clone())
+    }
+
+    pub(crate) fn wait_for(&self, refresh: Arc<Refresh>) -> Result<Progress> {
+        let mut slot = lock(&self.refresh);
+        self.check()?;
+        Ok(slot.insert(refresh).0.clone())
+    }
+
+    pub(crate) fn stop_waiting(&self) {
+        *lock(&self.refresh) = None;
+    }
+}
+
+/// Turns a panic into an error, so that a fault costs one call and not the server.
+pub(crate) fn contain_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Err(Error::internal(format!("Internal fault: {text}. Please report it with this call.")))
+    })
+}

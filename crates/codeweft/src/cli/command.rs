@@ -1,0 +1,104 @@
+//! Derives commands and flags from the tool table, and reads them back as a tool's arguments.
+
+use std::io::{self, Read};
+
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use serde_json::{Map, Value};
+
+use super::export;
+use crate::error::{Error, Result};
+use crate::table::{COMMON, Kind, Parameter, Tool};
+use crate::tools::TOOLS;
+
+const AFTER_HELP: &str = "\
+Every command indexes what it needs: there is no set-up step.
+Exit status: 0 answered, 1 a check failed, 2 bad usage or input, 3 an internal fault.";
+
+pub(super) fn build() -> Command {
+    Command::new("codeweft")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help(AFTER_HELP)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .arg(flag(&COMMON[0]).global(true).display_order(100))
+        .subcommands(TOOLS.iter().map(|tool| tool_command(tool)))
+        .subcommand(export::command())
+}
+
+fn tool_command(tool: &Tool) -> Command {
+    let first_sentence = tool.description.split_inclusive(". ").next().unwrap_or("");
+    let json = Arg::new("json")
+        .long("json")
+        .action(ArgAction::SetTrue)
+        .help("Print one JSON object, without a budget unless one is given");
+    let positionals = tool.parameters.iter().filter(|parameter| parameter.is_positional);
+    Command::new(tool.name)
+        .about(first_sentence.trim_end_matches(['.', ' ']).to_owned())
+        .long_about(format!("{}\n\n{}", tool.description, tool.manual))
+        .args(positionals.map(positional))
+        .args(tool.all_parameters().filter(|parameter| parameter.name != "root").map(flag))
+        .arg(json)
+}
+
+fn flag(parameter: &Parameter) -> Arg {
+    let flag = Arg::new(parameter.name).long(parameter.name).hide(parameter.is_positional);
+    let is_text = matches!(parameter.kind, Kind::Text | Kind::Texts);
+    typed(flag, parameter).allow_hyphen_values(is_text && parameter.is_positional)
+}
+
+fn positional(parameter: &Parameter) -> Arg {
+    typed(Arg::new(positional_id(parameter)), parameter)
+}
+
+fn positional_id(parameter: &Parameter) -> String {
+    parameter.name.to_uppercase()
+}
+
+fn typed(arg: Arg, parameter: &Parameter) -> Arg {
+    let arg = arg.help(parameter.description);
+    let valued = |arg: Arg| arg.value_name(parameter.name.to_uppercase());
+    match parameter.kind {
+        Kind::Text => valued(arg),
+        Kind::Texts => valued(arg).num_args(1..).action(ArgAction::Append),
+        Kind::Flag => arg.action(ArgAction::SetTrue),
+        Kind::Number { .. } => arg.value_name("N").allow_negative_numbers(true),
+        Kind::Choice(words) => valued(arg).value_parser(PossibleValuesParser::new(words)),
+    }
+}
+
+/// The arguments as an MCP client would send them, so that one check serves both.
+pub(super) fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Map<String, Value>> {
+    let mut given = Map::new();
+    for parameter in tool.all_parameters() {
+        let name = parameter.name;
+        if matches!(parameter.kind, Kind::Flag) {
+            given.extend(matches.get_flag(name).then(|| (name.to_owned(), true.into())));
+            continue;
+        }
+        let ids = parameter.is_positional.then(|| positional_id(parameter));
+        let ids = ids.iter().map(String::as_str).chain([name]);
+        let words = ids.filter_map(|id| matches.get_many::<String>(id)).flatten();
+        let words: Vec<&str> = words.map(String::as_str).collect();
+        let value = match (parameter.kind, &words[..]) {
+            (_, []) => continue,
+            (Kind::Texts, _) => words.into(),
+            (_, ["-"]) if name == "query" => standard_input()?.into(),
+            (_, [word]) => (*word).into(),
+            _ => return Err(Error::input(format!("`{name}` is given twice. Leave one out."))),
+        };
+        given.insert(name.to_owned(), value);
+    }
+    Ok(given)
+}
+
+fn standard_input() -> Result<String> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).map_err(|error| {
+        Error::input(format!(
+            "Could not read standard input: {error}. Give the query in its place."
+        ))
+    })?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

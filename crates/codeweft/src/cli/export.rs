@@ -1,0 +1,101 @@
+//! `codeweft export`: the graph as JSON Lines, for scripts.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use codeweft_facts::{Confidence, EdgeKind, Role, SymbolKind};
+use codeweft_graph::{Edge, Graph, Node};
+use serde::Serialize;
+
+use super::progress;
+use crate::error::Result;
+use crate::session::Session;
+
+pub(super) fn command() -> Command {
+    let json = Arg::new("json").long("json").action(ArgAction::SetTrue).global(true).hide(true);
+    Command::new("export")
+        .about("Print the graph as JSON Lines")
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .arg(json)
+        .subcommand(Command::new("symbols").about("One line for each definition"))
+        .subcommand(Command::new("calls").about("One line for each call site and target"))
+}
+
+pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let session = Session::one_shot()?;
+    let snapshot = progress::shown(|control| session.snapshot(super::root(matches), control))?;
+    let graph = snapshot.graph();
+    super::print(|out| match matches.subcommand_name() {
+        Some("symbols") => write_lines(out, symbols(graph)),
+        _ => write_lines(out, calls(graph)),
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write_lines(out: &mut dyn Write, rows: impl Iterator<Item = impl Serialize>) -> io::Result<()> {
+    let mut line = Vec::new();
+    for row in rows {
+        line.clear();
+        serde_json::to_writer(&mut line, &row)?;
+        line.push(b'\n');
+        out.write_all(&line)?;
+    }
+    Ok(())
+}
+
+#[derive(Serialize)]
+struct SymbolRow<'g> {
+    file: &'g str,
+    name: &'g str,
+    qualified_name: String,
+    kind: &'static str,
+    start_line: u32,
+    end_line: u32,
+    signature: &'g str,
+    role: Role,
+}
+
+fn symbols(graph: &Graph) -> impl Iterator<Item = SymbolRow<'_>> {
+    let is_definition = |node: &Node| !node.is_file() && node.kind() != SymbolKind::Impl;
+    graph.nodes().filter(is_definition).map(|node| SymbolRow {
+        file: node.file().path(),
+        name: node.name(),
+        qualified_name: node.qualified_name(),
+        kind: node.kind().name(),
+        start_line: node.start_line(),
+        end_line: node.end_line(),
+        signature: node.signature(),
+        role: node.role(),
+    })
+}
+
+#[derive(Serialize)]
+struct CallRow<'g> {
+    file: &'g str,
+    line: u32,
+    name: &'g str,
+    target_file: &'g str,
+    target_name: &'g str,
+    target_line: u32,
+    target_end_line: u32,
+    confidence: Confidence,
+}
+
+fn calls(graph: &Graph) -> impl Iterator<Item = CallRow<'_>> {
+    let edges = graph.edges().filter(|edge: &Edge| edge.kind() == EdgeKind::Call);
+    edges.map(|edge| {
+        let target = edge.target();
+        CallRow {
+            file: edge.source().file().path(),
+            line: edge.line(),
+            name: edge.name(),
+            target_file: target.file().path(),
+            target_name: target.name(),
+            target_line: target.start_line(),
+            target_end_line: target.end_line(),
+            confidence: edge.confidence(),
+        }
+    })
+}

@@ -1,0 +1,79 @@
+//! The command line: one command for each tool, and `export` and `serve`.
+
+mod command;
+mod export;
+mod progress;
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::ArgMatches;
+use serde_json::json;
+
+use crate::call::{Caller, Format};
+use crate::error::{Error, ErrorKind, Result};
+use crate::session::{Request, Session};
+use crate::table::Tool;
+use crate::tools;
+
+const BAD_INPUT: u8 = 2;
+const INTERNAL_FAULT: u8 = 3;
+
+/// Runs the command that the process was started with, and gives its exit status.
+pub fn run() -> ExitCode {
+    let matches = command::build().get_matches();
+    let Some((name, matches)) = matches.subcommand() else { return BAD_INPUT.into() };
+    let outcome = crate::call::contain_panics(|| match name {
+        "export" => export::run(matches),
+        name => run_tool(tools::named(name)?, matches),
+    });
+    outcome.unwrap_or_else(|error| {
+        warn(&error.to_string());
+        match error.kind() {
+            ErrorKind::Input => BAD_INPUT.into(),
+            ErrorKind::Internal => INTERNAL_FAULT.into(),
+        }
+    })
+}
+
+fn run_tool(tool: &'static Tool, matches: &ArgMatches) -> Result<ExitCode> {
+    let format = if matches.get_flag("json") { Format::Json } else { Format::Text };
+    let session = Session::one_shot()?;
+    let reply = command::arguments(tool, matches).and_then(|arguments| {
+        let request = Request { tool, arguments, format, caller: Caller::Shell };
+        progress::shown(|control| session.answer(&request, control))
+    });
+    match reply {
+        Ok(reply) => {
+            print(|out| writeln!(out, "{}", reply.body))?;
+            Ok(if reply.has_bad_input { BAD_INPUT.into() } else { ExitCode::SUCCESS })
+        }
+        Err(error) => {
+            if format == Format::Json {
+                print(|out| writeln!(out, "{}", json!({ "error": error.to_string() })))?;
+            }
+            Err(error)
+        }
+    }
+}
+
+fn root(matches: &ArgMatches) -> Option<&Path> {
+    matches.get_one::<String>("root").map(Path::new)
+}
+
+/// Writes results. A reader that has seen enough, such as `head`, is no fault.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::internal(format!("Could not write to standard output: {error}.")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn warn(message: &str) {
+    // There is nowhere left to report that standard error is closed.
+    let _ = writeln!(io::stderr(), "{message}");
+}

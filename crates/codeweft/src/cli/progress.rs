@@ -1,0 +1,51 @@
+//! A progress bar on standard error, for indexing that a person would notice.
+
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::call::Control;
+
+/// Work that ends sooner shows nothing.
+const DELAY: Duration = Duration::from_millis(250);
+const TICK: Duration = Duration::from_millis(80);
+
+/// Runs `work`, and shows the indexing that it waits for if standard error is a terminal.
+pub(super) fn shown<T>(work: impl FnOnce(&Control) -> T) -> T {
+    let control = &Control::default();
+    if !io::stderr().is_terminal() {
+        return work(control);
+    }
+    thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel();
+        scope.spawn(move || draw(control, &ended));
+        work(control)
+    })
+}
+
+fn draw(control: &Control, ended: &Receiver<()>) {
+    let goes_on = |pause| ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
+    if !goes_on(DELAY) {
+        return;
+    }
+    let bar = ProgressBar::no_length();
+    while goes_on(TICK) {
+        let Some(progress) = control.indexing() else { continue };
+        let template = match progress.total() {
+            0 => "{spinner} {msg} {elapsed}",
+            _ => "{spinner} {msg} {bar:30} {pos}/{len} files {elapsed}",
+        };
+        if let Ok(style) = ProgressStyle::with_template(template) {
+            bar.set_style(style);
+        }
+        bar.update(|state| {
+            state.set_len(progress.total());
+            state.set_pos(progress.done());
+        });
+        bar.set_message(progress.phase().name());
+    }
+    bar.finish_and_clear();
+}

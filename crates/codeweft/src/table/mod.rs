@@ -1,0 +1,110 @@
+//! How a tool is declared. Its MCP schema, its command and its reference page follow from that.
+
+mod arguments;
+
+pub(crate) use arguments::Arguments;
+
+use crate::answer::Answer;
+use crate::call::Call;
+use crate::error::Result;
+
+/// One entry of [`TOOLS`](crate::tools::TOOLS).
+pub(crate) struct Tool {
+    pub(crate) name: &'static str,
+    pub(crate) set: Set,
+    /// What an agent reads. Every session pays for it, so each word must earn its place.
+    pub(crate) description: &'static str,
+    /// What a person reads after that, in `--help` and the reference page. Markdown.
+    pub(crate) manual: &'static str,
+    /// Its own parameters, without the [`COMMON`] ones.
+    pub(crate) parameters: &'static [Parameter],
+    pub(crate) run: fn(&Call<'_>, &mut Answer) -> Result<()>,
+}
+
+impl Tool {
+    /// Its own parameters, then the common ones.
+    pub(crate) fn all_parameters(&self) -> impl Iterator<Item = &'static Parameter> + use<> {
+        self.parameters.iter().chain(COMMON)
+    }
+}
+
+/// The tools that a server offers or withholds together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Set {
+    Default,
+    Admin,
+}
+
+impl Set {
+    pub(crate) const ALL: &[Self] = &[Self::Default, Self::Admin];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::Admin => "admin",
+        }
+    }
+}
+
+/// One argument that a tool accepts.
+pub(crate) struct Parameter {
+    pub(crate) name: &'static str,
+    pub(crate) kind: Kind,
+    pub(crate) description: &'static str,
+    pub(crate) is_required: bool,
+    /// Whether the command line takes it without its flag too.
+    pub(crate) is_positional: bool,
+}
+
+/// The values of a parameter.
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    Text,
+    Texts,
+    Flag,
+    Number {
+        least: u32,
+        most: u32,
+    },
+    /// One of some words. The first is the default.
+    Choice(&'static [&'static str]),
+}
+
+impl Parameter {
+    pub(crate) const fn optional(
+        name: &'static str,
+        kind: Kind,
+        description: &'static str,
+    ) -> Self {
+        Self { name, kind, description, is_required: false, is_positional: false }
+    }
+
+    pub(crate) const fn required(
+        name: &'static str,
+        kind: Kind,
+        description: &'static str,
+    ) -> Self {
+        Self { name, kind, description, is_required: true, is_positional: true }
+    }
+
+    pub(crate) const fn positional(self) -> Self {
+        Self { is_positional: true, ..self }
+    }
+}
+
+/// The tokens that a text answer may take unless the call says otherwise.
+pub(crate) const DEFAULT_BUDGET: u32 = 1500;
+
+/// A smaller budget could not hold one item and the way to the rest.
+const LEAST_BUDGET: u32 = 30;
+
+/// The parameters of every tool.
+pub(crate) const COMMON: &[Parameter] = &[
+    Parameter::optional("root", Kind::Text, "Repository folder, if not the current one"),
+    Parameter::optional(
+        "budget",
+        Kind::Number { least: LEAST_BUDGET, most: u32::MAX },
+        "Most tokens to return (1500)",
+    ),
+    Parameter::optional("cursor", Kind::Text, "Continues a cut answer"),
+];

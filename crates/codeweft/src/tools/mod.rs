@@ -1,0 +1,26 @@
+//! The table of tools. Each is declared in a file of its own.
+
+mod languages;
+mod status;
+
+use crate::error::{Error, Result};
+use crate::table::Tool;
+use crate::text::clipped;
+
+/// Every tool, in the order in which lists show them.
+pub(crate) const TOOLS: &[&Tool] = &[
+    // The default set.
+    // The admin set.
+    &status::INDEX,
+    &status::STATUS,
+    &languages::TOOL,
+];
+
+pub(crate) fn named(name: &str) -> Result<&'static Tool> {
+    TOOLS.iter().copied().find(|tool| tool.name == name).ok_or_else(|| unknown(name, TOOLS))
+}
+
+pub(crate) fn unknown(name: &str, offered: &[&Tool]) -> Error {
+    let names: Vec<&str> = offered.iter().map(|tool| tool.name).collect();
+    Error::input(format!("There is no tool `{}`. Use: {}.", clipped(name, 40), names.join(", ")))
+}
