@@ -21,11 +21,11 @@ fn pair(tokens: &mut [Token], text: &[u8], by_indent: bool) -> Option<u32> {
     let mut open: Vec<Opener> = Vec::new();
     let mut first_fault: Option<u32> = None;
     let mut indent = 0;
+    let mut spare_closers = if by_indent { spare_closers(tokens) } else { 0 };
     for index in 0..tokens.len() {
         let token = tokens[index];
         if by_indent && token.starts_line {
-            let before = text[..token.start as usize].iter().rev();
-            indent = before.take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            indent = indent_before(token, text);
         }
         let kept = match token.kind {
             Kind::Open => {
@@ -39,7 +39,13 @@ fn pair(tokens: &mut [Token], text: &[u8], by_indent: bool) -> Option<u32> {
             }
             Kind::Close => {
                 let line_indent = (by_indent && token.starts_line).then_some(indent);
-                let Some(position) = opener_for(&open, token.head as u8, line_indent) else {
+                let is_brace = token.head as u8 == b'}';
+                // While there are too many, a brace further in than its block has lost its opener.
+                let may_be_spare = is_brace && spare_closers > 0;
+                let found = opener_for(&open, token.head as u8, line_indent)
+                    .filter(|&it| !(may_be_spare && line_indent > Some(open[it].indent)));
+                let Some(position) = found else {
+                    spare_closers -= usize::from(may_be_spare);
                     tokens[index].partner = index as u32;
                     first_fault.get_or_insert(token.start);
                     continue;
@@ -60,6 +66,23 @@ fn pair(tokens: &mut [Token], text: &[u8], by_indent: bool) -> Option<u32> {
         }
     }
     first_fault
+}
+
+/// The width of the white space before the first token of a line.
+pub(super) fn indent_before(token: Token, text: &[u8]) -> usize {
+    const TAB_WIDTH: usize = 4;
+    let width = |byte: &u8| match byte {
+        b' ' => Some(1),
+        b'\t' => Some(TAB_WIDTH),
+        _ => None,
+    };
+    text[..token.start as usize].iter().rev().map_while(width).sum()
+}
+
+/// How many more `}` there are than `{`.
+fn spare_closers(tokens: &[Token]) -> usize {
+    let count = |brace: u8| tokens.iter().filter(|it| it.head == u64::from(brace)).count();
+    count(b'}').saturating_sub(count(b'{'))
 }
 
 fn opener_for(open: &[Opener], closer: u8, line_indent: Option<usize>) -> Option<usize> {
@@ -88,5 +111,14 @@ mod tests {
         assert_eq!(pair_brackets(&mut tokens, source), source.find("{\n    g").map(|at| at as u32));
         let body = tokens[3];
         assert_eq!(Some(tokens[body.partner as usize].start as usize), source.find("}\nh"));
+    }
+
+    #[test]
+    fn a_spare_brace_does_not_close_the_block_around_it() {
+        let source = "f() {\n    g();\n  }\n  h();\n}\n";
+        let mut tokens = lex(source, Span::new(0, source.len() as u32), Dialect::default());
+        assert_eq!(pair_brackets(&mut tokens, source), source.find('}').map(|at| at as u32));
+        let body = tokens[3];
+        assert_eq!(Some(tokens[body.partner as usize].start as usize), source.rfind('}'));
     }
 }

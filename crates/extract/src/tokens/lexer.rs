@@ -196,7 +196,9 @@ fn directive_end(text: &[u8], start: usize) -> usize {
 }
 
 fn operator_length(text: &[u8], dialect: Dialect) -> usize {
-    if let Some(operator) = dialect.operators.iter().find(|it| text.starts_with(it.as_bytes())) {
+    let mut candidates =
+        dialect.operators.iter().filter(|it| it.as_bytes().first() == text.first());
+    if let Some(operator) = candidates.find(|it| text.starts_with(it.as_bytes())) {
         return operator.len();
     }
     match text {

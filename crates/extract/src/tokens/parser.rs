@@ -127,7 +127,7 @@ impl<'s, G: Grammar> Parser<'_, 's, G> {
         opener: &str,
         read: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
-        if self.text() != opener {
+        if self.text().as_bytes().first() != opener.as_bytes().first() {
             self.expected(&format!("`{opener}`"));
             return None;
         }

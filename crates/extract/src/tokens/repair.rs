@@ -1,5 +1,6 @@
 //! Mends the tokens of a file that is in mid-edit, so that a fault costs only the code around it.
 
+use super::brackets::indent_before;
 use super::{Kind, Token};
 
 /// Drops the lines that mark a merge conflict. Returns the offset of the first.
@@ -50,8 +51,7 @@ fn indents(tokens: &[Token], source: &str) -> Vec<usize> {
     let mut indent = 0;
     for token in tokens {
         if token.starts_line {
-            let before = source.as_bytes()[..token.start as usize].iter().rev();
-            indent = before.take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            indent = indent_before(*token, source.as_bytes());
         }
         if token.kind == Kind::Close {
             indent = indents.get(token.partner as usize).copied().unwrap_or(indent);
