@@ -48,6 +48,7 @@ impl Grammar for Go {
         directives: false,
         backtick_strings: true,
         text_blocks: false,
+        raw_strings: false,
         operators: &["&^=", "&^", ":=", "<-"],
     };
     const JOINS_LINES: bool = false;

@@ -44,6 +44,7 @@ impl Grammar for Java {
         directives: false,
         backtick_strings: false,
         text_blocks: true,
+        raw_strings: false,
         operators: &["::"],
     };
     const JOINS_LINES: bool = true;
