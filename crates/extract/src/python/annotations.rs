@@ -98,7 +98,10 @@ impl Lowering<'_, '_> {
         };
         let mut is_union = false;
         while let ast::Expr::BinOp(ast::ExprBinOp { left, op: Operator::BitOr, right, .. }) = expr {
-            if !(right.is_none_literal_expr() || is_class(right) || is_applied(right)) {
+            if right.is_none_literal_expr() {
+                return true;
+            }
+            if !(is_class(right) || is_applied(right)) {
                 return false;
             }
             (expr, is_union) = (left, true);

@@ -349,9 +349,11 @@ impl Lowering<'_, '_> {
         self.close_variable(id, declared, value, statement);
     }
 
-    fn reassign(&mut self, scope: ScopeId, bound: Option<Bound>, new: &Assignment, from: u32) {
+    fn reassign(&mut self, scope: ScopeId, bound: Option<Bound>, new: &Assignment, mut from: u32) {
         if let Some(Bound::Data(id)) = bound {
             let symbol = self.out.symbol_mut(id);
+            // A method may stand above the field that it assigns to; the field still comes first.
+            from = from.max(symbol.span.end);
             symbol.ty = symbol.ty.or(new.declared);
         }
         if let Some(value) = new.value {

@@ -9,7 +9,8 @@ use ruff_python_ast::{self as ast, Stmt};
 use super::annotations::Form;
 use super::names::Bound;
 use super::syntax::{
-    docstring, end, items, last_name, last_name_at, span, start, visibility, without_arguments,
+    after_parentheses, docstring, end, items, last_name, last_name_at, span, start, visibility,
+    without_arguments,
 };
 use super::{Frame, FrameKind, Lowering, ReceiverName, SPACE};
 
@@ -88,7 +89,10 @@ impl Lowering<'_, '_> {
             _ => None,
         };
         let role = Role::of(node, class);
-        let header_end = node.returns.as_deref().map_or(end(&*node.parameters), end);
+        let header_end = match node.returns.as_deref() {
+            Some(returns) => after_parentheses(self.out.source(), end(returns)),
+            None => end(&*node.parameters),
+        };
         let header = Span::new(start(node), header_end);
         let id = self.open_definition(role.kind, &node.name, &node.decorator_list, header);
         self.out.symbol_mut(id).flags = role.flags;

@@ -13,6 +13,7 @@ mod names;
 mod narrowing;
 mod nesting;
 mod parse;
+mod repair;
 mod statements;
 mod syntax;
 #[cfg(test)]

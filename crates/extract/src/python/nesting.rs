@@ -10,7 +10,7 @@ const LEVEL: usize = 100;
 const MAX_COST: usize = 5_000 * LEVEL;
 
 /// A text shorter than this cannot be deep enough to matter.
-const SAFE_BYTES: usize = 16 << 10;
+const SAFE_BYTES: usize = 32 << 10;
 
 /// The logical lines that the parser must not see, without their line breaks.
 pub(super) fn excessive_lines(text: &str) -> Vec<Range<usize>> {

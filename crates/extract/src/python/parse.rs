@@ -7,26 +7,36 @@ use ruff_python_ast::{ModModule, PySourceType};
 use ruff_python_parser::{Parsed, parse_unchecked_source};
 
 use super::nesting;
+use super::repair::{blank, repair};
 use super::syntax::{span, start};
 use crate::builder::Builder;
 
+/// Each repair costs another parse of the file.
+const MAX_REPAIRS: usize = 4;
+
 pub(super) fn parse(builder: &mut Builder<'_>) -> Parsed<ModModule> {
     let mut text = Cow::Borrowed(builder.source());
-    for line in nesting::excessive_lines(&text) {
-        builder.syntax_error(line.start as u32, "nested too deeply");
-        blank(text.to_mut(), line);
-    }
-    let parsed = parse_unchecked_source(&text, PySourceType::Python);
+    blank_excessive_lines(builder, &mut text);
+    let mut parsed = parse_unchecked_source(&text, PySourceType::Python);
     if let Some(error) = parsed.errors().iter().min_by_key(|error| start(error.location)) {
         builder.syntax_error(start(error.location), &error.error.to_string());
+    }
+    for _ in 0..MAX_REPAIRS {
+        if parsed.errors().is_empty() || !repair(text.to_mut(), &parsed) {
+            break;
+        }
+        blank_excessive_lines(builder, &mut text);
+        parsed = parse_unchecked_source(&text, PySourceType::Python);
     }
     feed_tokens(builder, parsed.tokens());
     parsed
 }
 
-/// Overwrites a part of the text with spaces, so that the rest keeps its offsets.
-fn blank(text: &mut String, part: std::ops::Range<usize>) {
-    text.replace_range(part.clone(), &" ".repeat(part.len()));
+fn blank_excessive_lines(builder: &mut Builder<'_>, text: &mut Cow<'_, str>) {
+    for line in nesting::excessive_lines(text) {
+        builder.syntax_error(line.start as u32, "nested too deeply");
+        blank(text.to_mut(), line);
+    }
 }
 
 fn feed_tokens(builder: &mut Builder<'_>, tokens: &[Token]) {

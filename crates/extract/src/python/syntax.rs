@@ -56,6 +56,14 @@ pub(super) fn is_name(expr: &ast::Expr, name: &str) -> bool {
     matches!(expr, ast::Expr::Name(it) if it.id == name)
 }
 
+/// The offset after the parentheses that close at `at`, which no node's range includes.
+pub(super) fn after_parentheses(source: &str, at: u32) -> u32 {
+    let rest = source.as_bytes().get(at as usize..).unwrap_or_default();
+    let closing = rest.iter().take_while(|&&byte| byte == b')' || byte.is_ascii_whitespace());
+    let length = closing.count();
+    at + rest[..length].trim_ascii_end().len() as u32
+}
+
 /// The span of a statement that is only a string.
 pub(super) fn docstring(statement: Option<&Stmt>) -> Option<Span> {
     match statement? {
