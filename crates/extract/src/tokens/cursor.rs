@@ -1,5 +1,7 @@
 //! A position in a run of tokens.
 
+use std::ops::Range;
+
 use codeweft_facts::Span;
 
 use super::{Kind, Token};
@@ -155,13 +157,19 @@ impl<'t, 's> Cursor<'t, 's> {
 
     /// The comments that stand on their own lines right above the token at `index`.
     pub(crate) fn comments_above(&self, index: usize) -> Option<Span> {
-        self.comments_above_from(index, 0)
+        self.comments_above_from(index, 0..self.tokens.get(index)?.start)
     }
 
-    /// Like [`Self::comments_above`], for those that start at the offset `from` or later.
-    pub(crate) fn comments_above_from(&self, index: usize, from: u32) -> Option<Span> {
-        let gap_start = index.checked_sub(1).map_or(0, |it| self.tokens[it].end).max(from) as usize;
-        let gap_end = self.tokens.get(index)?.start as usize;
+    /// The index of the first token that starts at the offset `at` or later.
+    pub(crate) fn index_at(&self, at: u32) -> usize {
+        self.tokens.partition_point(|token| token.start < at)
+    }
+
+    /// Like [`Self::comments_above`], for those right above the end of a range of offsets.
+    pub(crate) fn comments_above_from(&self, index: usize, range: Range<u32>) -> Option<Span> {
+        let previous = index.checked_sub(1).and_then(|it| self.tokens.get(it));
+        let gap_start = previous.map_or(0, |it| it.end).max(range.start) as usize;
+        let gap_end = range.end as usize;
         let mut rest = self.source.get(gap_start..gap_end)?;
         let mut comments: Option<Span> = None;
         let mut on_own_line = gap_start == 0;

@@ -67,6 +67,11 @@ impl Token {
         Self { head, start: at, end: at, partner: 0, kind: Kind::Close, starts_line: false }
     }
 
+    /// One token that runs from this one to `last`, and equals no keyword.
+    pub(crate) fn joined_with(self, last: &Self, kind: Kind) -> Self {
+        Self { head: u64::MAX, end: last.end, kind, ..self }
+    }
+
     /// Its first byte, which tells brackets and most operators apart.
     #[inline(always)]
     pub(crate) fn first_byte(&self) -> u8 {

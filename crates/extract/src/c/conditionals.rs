@@ -1,0 +1,167 @@
+//! Takes the directives out of a file's tokens, and keeps the code of every branch of an `#if`.
+//!
+//! Branches simply follow one another. Where two of them each open or close a bracket that the code
+//! around them shares, the last keeps it, and the earlier ones are balanced on their own.
+
+use std::ops::Range;
+
+use codeweft_facts::Span;
+
+use super::DIALECT;
+use crate::builder::Builder;
+use crate::tokens::{Dialect, Kind, Token, lex};
+
+/// Conditionals nested deeper are not balanced, which keeps the work linear.
+const MAX_BALANCED_DEPTH: usize = 32;
+
+/// A line for the preprocessor.
+pub(super) struct Directive {
+    pub(super) span: Span,
+    pub(super) kind: DirectiveKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum DirectiveKind {
+    Include,
+    Define,
+    /// `#if`, `#ifdef`, `#ifndef`.
+    If,
+    /// `#elif` and its kin.
+    ElseIf,
+    Else,
+    EndIf,
+    Other,
+}
+
+/// The tokens of a directive after its `#`, starting with its name.
+pub(super) fn directive_tokens(source: &str, span: Span) -> Vec<Token> {
+    lex(source, Span::new(span.start + 1, span.end), Dialect { directives: false, ..DIALECT })
+}
+
+/// An `#if` whose `#endif` has not been reached.
+struct Conditional {
+    /// Where the tokens of the current branch start.
+    start: usize,
+    /// How many brackets were open there.
+    depth: isize,
+    /// The last branch that changed the number of open brackets, and by how much.
+    unbalanced: Option<(Range<usize>, isize)>,
+}
+
+#[derive(Default)]
+struct Flattener {
+    code: Vec<Token>,
+    open: Vec<Conditional>,
+    /// How many brackets are open.
+    depth: isize,
+    /// In an `#if 0`, how many conditionals are open, counting that one.
+    disabled: usize,
+}
+
+/// Splits tokens into code and directives, and feeds them to the builder's hashes.
+pub(super) fn flatten(
+    tokens: Vec<Token>,
+    builder: &mut Builder<'_>,
+) -> (Vec<Token>, Vec<Directive>) {
+    let source = builder.source();
+    let mut flattener =
+        Flattener { code: Vec::with_capacity(tokens.len()), ..Flattener::default() };
+    let mut directives = Vec::new();
+    for token in tokens {
+        match token.kind {
+            Kind::End => flattener.code.push(token),
+            Kind::Directive => {
+                let parts = directive_tokens(source, token.span());
+                let kind = kind_of(&source[parts[0].span().range()]);
+                let is_never = matches!(&parts[..], [_, condition, _] if condition.is("0", source));
+                if flattener.is_live_after(kind, is_never) {
+                    parts[..parts.len() - 1].iter().for_each(|part| builder.token(part.span()));
+                    directives.push(Directive { span: token.span(), kind });
+                }
+            }
+            _ if flattener.disabled > 0 => {}
+            kind => {
+                builder.token(token.span());
+                flattener.depth +=
+                    isize::from(kind == Kind::Open) - isize::from(kind == Kind::Close);
+                flattener.code.push(token);
+            }
+        }
+    }
+    (flattener.code, directives)
+}
+
+fn kind_of(name: &str) -> DirectiveKind {
+    match name {
+        "include" | "include_next" | "import" => DirectiveKind::Include,
+        "define" => DirectiveKind::Define,
+        "if" | "ifdef" | "ifndef" => DirectiveKind::If,
+        "elif" | "elifdef" | "elifndef" => DirectiveKind::ElseIf,
+        "else" => DirectiveKind::Else,
+        "endif" => DirectiveKind::EndIf,
+        _ => DirectiveKind::Other,
+    }
+}
+
+impl Flattener {
+    /// Follows a directive. `is_never` says that its condition is `0`.
+    fn is_live_after(&mut self, kind: DirectiveKind, is_never: bool) -> bool {
+        match kind {
+            DirectiveKind::If if self.disabled > 0 => self.disabled += 1,
+            DirectiveKind::EndIf if self.disabled > 1 => self.disabled -= 1,
+            _ if self.disabled > 1 => {}
+            DirectiveKind::If => {
+                let (start, depth) = (self.code.len(), self.depth);
+                self.open.push(Conditional { start, depth, unbalanced: None });
+                self.disabled = usize::from(is_never);
+            }
+            DirectiveKind::ElseIf | DirectiveKind::Else => {
+                self.end_branch();
+                self.disabled = usize::from(is_never);
+            }
+            DirectiveKind::EndIf => {
+                self.end_branch();
+                self.open.pop();
+                self.disabled = 0;
+            }
+            DirectiveKind::Include | DirectiveKind::Define | DirectiveKind::Other => {}
+        }
+        self.disabled == 0
+    }
+
+    fn end_branch(&mut self) {
+        let is_shallow = self.open.len() <= MAX_BALANCED_DEPTH;
+        let Some(conditional) = self.open.last_mut() else { return };
+        let change = self.depth - conditional.depth;
+        if change != 0 && is_shallow {
+            let length = self.code.len() - conditional.start;
+            let same_way = conditional.unbalanced.take().filter(|it| (it.1 > 0) == (change > 0));
+            if let Some((earlier, earlier_change)) = same_way {
+                let tokens = balanced(&self.code[earlier.clone()]);
+                self.code.splice(earlier, tokens);
+                self.depth -= earlier_change;
+            }
+            conditional.unbalanced = Some((self.code.len() - length..self.code.len(), change));
+        }
+        (conditional.start, conditional.depth) = (self.code.len(), self.depth);
+    }
+}
+
+/// The tokens without the closers that they did not open, and with those that they lack.
+fn balanced(tokens: &[Token]) -> Vec<Token> {
+    let mut kept = Vec::with_capacity(tokens.len() + 1);
+    let mut closers = Vec::new();
+    for token in tokens {
+        match (token.kind, token.first_byte()) {
+            (Kind::Open, b'(') => closers.push(b')'),
+            (Kind::Open, b'[') => closers.push(b']'),
+            (Kind::Open, _) => closers.push(b'}'),
+            (Kind::Close, _) if closers.pop().is_none() => continue,
+            _ => {}
+        }
+        kept.push(*token);
+    }
+    let end = tokens.last().map_or(0, |token| token.end);
+    kept.extend(closers.into_iter().rev().map(|closer| Token::missing_closer(closer, end)));
+    kept
+}
