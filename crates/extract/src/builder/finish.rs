@@ -65,6 +65,10 @@ fn is_local(facts: &FileFacts, expr: ExprId) -> bool {
     let text = &facts[name];
     let key = name_key(text);
     for scope in std::iter::successors(Some(scope), |&scope| facts[scope].parent) {
+        // The properties of an object literal are reached only through the object.
+        if facts[scope].kind == ScopeKind::Object {
+            continue;
+        }
         let bindings = facts.bindings_named(scope, text, key);
         let in_force = &bindings[..bindings.partition_point(|binding| binding.from <= at)];
         // Bounded, since generated code assigns to one name thousands of times.

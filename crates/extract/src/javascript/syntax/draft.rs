@@ -1,0 +1,138 @@
+//! A text that is being edited for the parser, and the way back to the offsets of the file.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use codeweft_facts::Span;
+use oxc_allocator::Allocator;
+use oxc_ast_visit::VisitMut;
+
+use super::Fragment;
+
+/// One change to a text.
+#[derive(Clone)]
+pub(super) enum Edit {
+    /// Overwrites whole characters with spaces, keeping the line breaks.
+    Blank(Range<usize>),
+    Insert(usize, &'static str),
+}
+
+/// A part of the file, with edits.
+pub(super) struct Draft<'s> {
+    text: Cow<'s, str>,
+    origins: Origins,
+}
+
+impl<'s> Draft<'s> {
+    pub(super) fn new(text: &'s str, start: u32) -> Self {
+        let origins = Origins { start, length: text.len() as u32, insertions: Vec::new() };
+        Self { text: Cow::Borrowed(text), origins }
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The text as it is now, to outlive further edits.
+    pub(super) fn text_in<'a>(&self, allocator: &'a Allocator) -> &'a str
+    where
+        's: 'a,
+    {
+        match &self.text {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => allocator.alloc_str(text),
+        }
+    }
+
+    /// Makes edits whose offsets all count from `base` in the present text.
+    pub(super) fn apply(&mut self, base: usize, edits: &[Edit]) {
+        let edited = edited(&self.text[base..], edits);
+        self.text.to_mut().replace_range(base.., &edited);
+        let added = edits.iter().filter_map(|edit| match edit {
+            Edit::Insert(at, text) => Some(((base + at) as u32, text.len() as u32)),
+            Edit::Blank(_) => None,
+        });
+        self.origins.insert(added.collect());
+    }
+
+    pub(super) fn into_origins(self) -> Origins {
+        self.origins
+    }
+}
+
+/// A text after edits. Insertions at one offset keep their order.
+pub(super) fn edited(text: &str, edits: &[Edit]) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    let mut insertions = Vec::new();
+    for edit in edits {
+        match edit {
+            Edit::Blank(range) => {
+                bytes[range.clone()]
+                    .iter_mut()
+                    .filter(|it| **it != b'\n')
+                    .for_each(|it| *it = b' ');
+            }
+            Edit::Insert(at, text) => insertions.push((*at, *text)),
+        }
+    }
+    insertions.sort_by_key(|&(at, _)| at);
+    let mut result = Vec::with_capacity(bytes.len() + insertions.len());
+    let mut copied = 0;
+    for (at, inserted) in insertions {
+        result.extend_from_slice(&bytes[copied..at]);
+        result.extend_from_slice(inserted.as_bytes());
+        copied = at;
+    }
+    result.extend_from_slice(&bytes[copied..]);
+    String::from_utf8(result).unwrap_or_else(|_| text.to_owned())
+}
+
+/// Maps the offsets of a draft to those of the file.
+pub(super) struct Origins {
+    start: u32,
+    length: u32,
+    /// For each inserted byte, in order, its offset in the draft.
+    insertions: Vec<u32>,
+}
+
+impl Origins {
+    pub(super) fn of_fragment(fragment: Fragment<'_>) -> Self {
+        let insertions = (0..fragment.before.len() as u32).collect();
+        Self { start: fragment.start, length: fragment.code.len() as u32, insertions }
+    }
+
+    /// Notes insertions, each an offset and a length.
+    fn insert(&mut self, added: Vec<(u32, u32)>) {
+        let new = added.into_iter().flat_map(|(at, length)| (0..length).map(move |_| (at, true)));
+        let mut all: Vec<_> = new.chain(self.insertions.iter().map(|&at| (at, false))).collect();
+        all.sort_by_key(|&(at, _)| at);
+        let mut shift = 0;
+        let moved = all.into_iter().map(|(at, is_new)| {
+            let moved = at + shift;
+            shift += u32::from(is_new);
+            moved
+        });
+        self.insertions = moved.collect();
+    }
+
+    pub(super) fn is_identity(&self) -> bool {
+        self.start == 0 && self.insertions.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn span(&self, span: oxc_span::Span) -> Span {
+        Span::new(self.offset(span.start), self.offset(span.end))
+    }
+
+    #[inline]
+    fn offset(&self, at: u32) -> u32 {
+        let inserted = self.insertions.partition_point(|&insertion| insertion < at) as u32;
+        self.start + (at - inserted).min(self.length)
+    }
+}
+
+impl VisitMut<'_> for Origins {
+    fn visit_span(&mut self, span: &mut oxc_span::Span) {
+        *span = oxc_span::Span::new(self.offset(span.start), self.offset(span.end));
+    }
+}

@@ -1,0 +1,156 @@
+//! Finds what is nested too deeply for a recursive parser.
+//!
+//! Two things are bounded. *Depth* counts brackets, inside which the parser may backtrack and so
+//! take quadratic time. *Load* estimates the stack that an unfinished statement takes without any
+//! bracket, as in `a = b = c = ...`, a long `else if` or nested JSX.
+
+use std::ops::Range;
+
+use super::Dialect;
+use super::draft::{Draft, Edit};
+use super::scanner::{Kind, Scanner, Token};
+
+const MAX_DEPTH: u32 = 400;
+const MAX_LOAD: u32 = 640_000;
+
+/// The load of a token that the parser recurses on. Any other may deepen the tree by one node.
+const RECURSION: u32 = 16;
+
+/// What is unfinished directly inside one pair of brackets.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    closer: u8,
+    /// The depth and load of the levels around it.
+    outer_depth: u32,
+    outer_load: u32,
+    /// The load of the current statement or list item.
+    load: u32,
+    /// The load of the keywords of the statement, which neither a comma nor an `else` ends.
+    statement_load: u32,
+    /// Open lists of type arguments.
+    angles: u32,
+    /// Open JSX elements.
+    tags: u32,
+}
+
+impl Level {
+    fn depth(&self) -> u32 {
+        self.outer_depth + self.angles
+    }
+
+    fn total_load(&self) -> u32 {
+        let own = self.load.saturating_add(self.statement_load);
+        self.outer_load.saturating_add(own).saturating_add(self.tags.saturating_mul(RECURSION))
+    }
+
+    fn is_excessive(&self) -> bool {
+        self.depth() > MAX_DEPTH || self.total_load() > MAX_LOAD
+    }
+
+    #[inline]
+    fn add(&mut self, token: Token, bytes: &[u8], dialect: Dialect) {
+        let next = bytes.get(token.end).copied().unwrap_or(0);
+        let previous = bytes.get(token.start.wrapping_sub(1)).copied().unwrap_or(0);
+        let load = match token.kind {
+            Kind::Keyword => {
+                self.statement_load = self.statement_load.saturating_add(RECURSION);
+                0
+            }
+            Kind::Punctuation(b',') => return self.load = 0,
+            Kind::Punctuation(b'<') if next == b'/' => return self.end_element(),
+            Kind::Punctuation(b'>') if previous == b'/' => {
+                self.angles = self.angles.saturating_sub(1);
+                return self.end_element();
+            }
+            Kind::Punctuation(b'<') if !matches!(next, b'<' | b'=') && previous != b'<' => {
+                self.angles += u32::from(dialect != Dialect::JavaScript);
+                self.tags += u32::from(dialect != Dialect::TypeScript);
+                1
+            }
+            Kind::Punctuation(b'>') if previous != b'=' => {
+                self.angles = self.angles.saturating_sub(1);
+                1
+            }
+            Kind::Punctuation(b'=' | b'?' | b':' | b'*') => RECURSION,
+            Kind::Punctuation(_) if !token.follows_operand => RECURSION,
+            _ => 1,
+        };
+        self.load = self.load.saturating_add(load);
+    }
+
+    fn end_element(&mut self) {
+        (self.tags, self.load) = (self.tags.saturating_sub(1), 0);
+    }
+}
+
+/// Blanks what is nested too deeply, and returns the offset of the first such place.
+pub(super) fn flatten(draft: &mut Draft<'_>, dialect: Dialect) -> Option<u32> {
+    let excesses = excesses(draft.text(), dialect);
+    let first = excesses.first()?.start as u32;
+    draft.apply(0, &excesses.into_iter().map(Edit::Blank).collect::<Vec<_>>());
+    Some(first)
+}
+
+pub(super) fn is_shallow(text: &str, dialect: Dialect) -> bool {
+    excesses(text, dialect).is_empty()
+}
+
+fn excesses(text: &str, dialect: Dialect) -> Vec<Range<usize>> {
+    if text.len() <= MAX_DEPTH as usize {
+        return Vec::new();
+    }
+    let bytes = text.as_bytes();
+    let (mut level, mut outer) = (Level::default(), Vec::<Level>::new());
+    let (mut found, mut excess_start) = (Vec::new(), None);
+    let (mut previous, mut previous_end) = (Kind::Punctuation(b';'), 0);
+    // Whether the last bracket that closed belongs to `if`, `for` or `while`.
+    let (mut heads, mut ends_head) = (Vec::new(), false);
+    for token in Scanner::new(text) {
+        if !ends_head && starts_statement(token, previous, bytes) {
+            level = Level { load: 0, statement_load: 0, angles: 0, ..level };
+            if !level.is_excessive() {
+                found.extend(excess_start.take().map(|start| start..previous_end));
+            }
+        }
+        ends_head = false;
+        match token.kind {
+            Kind::Open(closer) => {
+                level.load = level.load.saturating_add(1);
+                let (outer_depth, outer_load) = (level.depth() + 1, level.total_load());
+                let inner = Level { closer, outer_depth, outer_load, ..Level::default() };
+                outer.push(std::mem::replace(&mut level, inner));
+                heads.push(closer == b')' && previous == Kind::Keyword);
+            }
+            // A brace also ends the brackets that the text of JSX left open.
+            Kind::Close(closer) if closer == level.closer || closer == b'}' => {
+                while let Some(around) = outer.pop() {
+                    ends_head = heads.pop() == Some(true);
+                    if std::mem::replace(&mut level, around).closer == closer {
+                        break;
+                    }
+                }
+            }
+            _ => level.add(token, bytes, dialect),
+        }
+        if level.is_excessive() {
+            let inside = if matches!(token.kind, Kind::Open(_)) { token.end } else { token.start };
+            excess_start.get_or_insert(inside);
+        } else if let Some(start) = excess_start.take() {
+            found.push(start..token.start);
+        }
+        (previous, previous_end) = (token.kind, token.end);
+    }
+    found.extend(excess_start.map(|start| start..text.len()));
+    found
+}
+
+#[inline]
+fn starts_statement(token: Token, previous: Kind, bytes: &[u8]) -> bool {
+    let is_after_end = match previous {
+        Kind::Punctuation(b';') => true,
+        _ if !matches!(token.kind, Kind::Word | Kind::Keyword) => false,
+        Kind::Close(b'}') => true,
+        _ => token.starts_line && token.follows_operand,
+    };
+    is_after_end && &bytes[token.start..token.end] != b"else"
+}
