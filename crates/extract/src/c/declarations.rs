@@ -35,6 +35,12 @@ impl Parser<'_, '_> {
             return self.refer(ReferenceKind::Read, named);
         }
         let first = self.cursor.position;
+        if self.is_cpp && self.declares_nothing() {
+            while !self.cursor.at_end() && !self.cursor.eat(";") {
+                self.cursor.skip();
+            }
+            return;
+        }
         let template = self.template_header();
         if self.scope_declaration(first, template) {
             return;
@@ -50,12 +56,20 @@ impl Parser<'_, '_> {
         self.declarators(head);
     }
 
+    /// Whether the cursor is at an explicit instantiation or at the name of a C++ module.
+    fn declares_nothing(&self) -> bool {
+        let at = self.cursor.position
+            + usize::from(self.is_any(self.cursor.position, ["extern", "export"]));
+        let is_module = self.is_any(at, ["module", "import"])
+            && self.context.place == Place::File
+            && self.is_any(at + 2, [";", ".", ":"]);
+        is_module || self.is(at, "template") && !self.is(at + 1, "<")
+    }
+
     /// Passes `template <...>` and its constraints, and returns the index of the last `<`.
     fn template_header(&mut self) -> Option<usize> {
         let mut open = None;
-        if self.is_cpp && self.cursor.ahead(1, "template") && self.cursor.at("extern") {
-            self.cursor.bump();
-        }
+
         while self.is_cpp && self.cursor.eat("template") {
             let Some(end) = self.angles_end(self.cursor.position) else { break };
             open = Some(std::mem::replace(&mut self.cursor.position, end));

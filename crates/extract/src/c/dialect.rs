@@ -24,7 +24,10 @@ pub(super) fn shows_cpp(tokens: &[Token], source: &str) -> bool {
         }
         match &source[first.span().range()] {
             "template" => is(second, "<"),
-            "namespace" => is(second, "{") || second.kind == Kind::Word && is(third, "{"),
+            "namespace" => {
+                is(second, "{")
+                    || second.kind == Kind::Word && (is(third, "{") || third.kind == Kind::Word)
+            }
             "class" => second.kind == Kind::Word && !is(third, "(") && !is(third, "="),
             "struct" => second.kind == Kind::Word && is(third, ":"),
             "enum" => is(second, "class") && third.kind == Kind::Word,

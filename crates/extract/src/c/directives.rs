@@ -43,10 +43,19 @@ impl<'s> Parser<'_, 's> {
 
     fn tested_macros(&mut self, span: Span) {
         let source = self.builder.source();
-        for token in &directive_tokens(source, span)[1..] {
-            if Word::of(token, source, self.is_cpp) == Word::Name {
-                let name = self.builder.name(self.cursor.text(*token), token.start, Space::VALUE);
-                self.builder.reference(ReferenceKind::Read, name, token.start);
+        for pair in directive_tokens(source, span)[1..].windows(2) {
+            let token = pair[0];
+            if token.is("__has_include", source) {
+                return;
+            }
+            if Word::of(&token, source, self.is_cpp) == Word::Name {
+                let name = self.builder.name(self.cursor.text(token), token.start, Space::VALUE);
+                if pair[1].is("(", source) {
+                    let call = self.builder.call(name, &[]);
+                    self.builder.reference(ReferenceKind::Call, call, token.start);
+                } else {
+                    self.builder.reference(ReferenceKind::Read, name, token.start);
+                }
             }
         }
     }

@@ -111,7 +111,10 @@ impl Parser<'_, '_> {
             }
             let at = self.cursor.position;
             if self.is_any(at, ["noexcept", "throw", "mutable", "constexpr", "&", "&&"]) {
-                self.cursor.position = self.after_invocation(at);
+                self.cursor.bump();
+                if self.cursor.at("(") {
+                    self.group(Self::all_expressions);
+                }
             } else if self.cursor.eat("->") {
                 let head = self.head_at(at + 1, Place::Type);
                 self.builder.function_mut(function).returns = self.declared_type(&head);
@@ -237,6 +240,11 @@ impl Parser<'_, '_> {
         }
         if self.is(body, "{") && self.context.place != Place::Block {
             return self.macro_definition(head, body);
+        }
+        if self.is_cpp && self.is(body, "->") {
+            // A deduction guide, which only says how to choose a class's template arguments.
+            self.cursor.position = self.head_at(body + 1, Place::Type).end;
+            return;
         }
         self.specifiers(head);
         let named = self.segment(None, Space::VALUE);

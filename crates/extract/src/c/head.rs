@@ -237,6 +237,10 @@ impl Parser<'_, '_> {
                 return after;
             }
         }
+        if !is_typed && !is_special && !head.is_constructor && self.is_type_macro(open) {
+            names.offer(path.first, Look::Reserved);
+            return after;
+        }
         names.retire();
         if place == Place::Type || place == Place::Parameter && !is_typed {
             names.last = Some((path, look));
@@ -319,6 +323,17 @@ impl Parser<'_, '_> {
             || is_named
             || is_hint
             || is_preceded && !self.declares_parameters(open)
+    }
+
+    /// Whether a macro in small letters makes the type of what follows: `list_of(item) *items;`.
+    fn is_type_macro(&self, open: usize) -> bool {
+        let next = self.cursor.after(open);
+        let name = self.after_pointers(next);
+        self.word_at(name) == Word::Name
+            && !self.starts_line(next)
+            && !self.is_trailer(next)
+            && (self.is_any(name + 1, [";", ",", "=", "["]) || self.ends_at(name + 1))
+            && self.old_style_body(open).is_none()
     }
 
     /// Whether a name that looks like a macro's ends a declaration: `ENTRY(item) ALL;`.

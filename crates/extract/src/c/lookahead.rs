@@ -247,7 +247,11 @@ impl Parser<'_, '_> {
                 let gap = self.cursor.token_at(at).end as usize..self.offset_of(next) as usize;
                 let lines = self.builder.source().get(gap).unwrap_or("").matches('\n').count();
                 let is_invocation = self.is(next + 1, "(") && self.look_at(next) == Look::Capitals;
-                lines > 1 || is_invocation && !self.declares_parameters(next + 1)
+                let is_paired = self.looks_like_macro(next)
+                    && self.starts_line(next + 1)
+                    && self.look_at(next) == Look::Capitals
+                    && self.look_at(at) == Look::Capitals;
+                lines > 1 || is_paired || is_invocation && !self.declares_parameters(next + 1)
             }
         }
     }

@@ -146,7 +146,13 @@ impl<'p, 's> Parser<'p, 's> {
 
     #[inline(always)]
     fn is_any<const N: usize>(&self, index: usize, texts: [&str; N]) -> bool {
-        texts.into_iter().any(|text| self.is(index, text))
+        // Once inlined, this loop is a few comparisons with constants; `Iterator::any` is not inlined.
+        let (token, source) = (self.cursor.token_at(index), self.builder.source());
+        let mut is_found = false;
+        for text in texts {
+            is_found |= token.is(text, source);
+        }
+        is_found
     }
 
     /// Whether the group or the text is over at `index`.

@@ -44,13 +44,19 @@ impl Parser<'_, '_> {
             Word::None if self.cursor.at("{") => self.block(),
             Word::None if self.cursor.eat(";") => {}
             Word::None if self.is_attribute_list(self.cursor.position) => self.cursor.skip(),
-            Word::Name if self.at_lone_macro() => {
+            Word::Name if self.at_lone_macro() || self.at_signal() => {
                 let named = self.segment(None, Space::VALUE);
                 self.refer(ReferenceKind::Read, named);
             }
             _ if self.at_declaration() => self.local_declaration(),
             _ => self.expression_statement(),
         }
+    }
+
+    /// Qt's `emit changed()` has the shape of a prototype.
+    fn at_signal(&self) -> bool {
+        let at = self.cursor.position;
+        self.is_cpp && self.is_any(at, ["emit", "Q_EMIT"]) && self.kind_at(at + 1) == Kind::Word
     }
 
     fn local_declaration(&mut self) {
