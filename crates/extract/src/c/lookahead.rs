@@ -242,6 +242,7 @@ impl Parser<'_, '_> {
         match self.word_at(next) {
             Word::Declaration | Word::Statement => true,
             Word::None => self.ends_at(next),
+ word if word.starts_type() && self.context.place == Place::Member => self.look_at(at) == Look::Capitals,
             _ if self.context.place == Place::Block || self.is(next, "typedef") => true,
             _ => {
                 let gap = self.cursor.token_at(at).end as usize..self.offset_of(next) as usize;

@@ -142,7 +142,7 @@ impl Look {
             "NORETURN",
             "FAR",
         ];
-        if !name.bytes().any(|byte| byte.is_ascii_lowercase()) && name.len() > 2 && name.is_ascii()
+        if !name.bytes().any(|byte| byte.is_ascii_lowercase()) && name.len() > 1 && name.is_ascii()
         {
             let is_hint = name.rsplit('_').next().is_some_and(|last| HINTS.contains(&last));
             return if is_hint { Self::Attribute } else { Self::Capitals };
