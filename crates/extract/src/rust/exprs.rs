@@ -103,7 +103,8 @@ impl Lowerer<'_, '_> {
             METHOD_CALL_EXPR => {
                 let method = self.member(left, second, Space::METHOD);
                 let expr = self.with_type_arguments(method, node);
-                self.call(Path { expr, last: second.token() }, node)
+                let call = self.call(Path { expr, last: second.token() }, node);
+                if self.is_projection(node) { left } else { call }
             }
             FIELD_EXPR => {
                 let field = self.member(left, second, Space::FIELD);
@@ -123,6 +124,14 @@ impl Lowerer<'_, '_> {
             AWAIT_EXPR => self.builder.expr(Expr::Await(left)),
             _ => self.binary(node, left),
         }
+    }
+
+    /// Whether a call is the `project()` that pinning macros generate, whose result has the fields of
+    /// its receiver.
+    fn is_projection(&self, call: Node<'_>) -> bool {
+        self.body.self_type.is_some()
+            && matches!(self.word(call.nth(1)), "project" | "project_ref")
+            && call.list(ARG_LIST).next().is_none()
     }
 
     fn member(&mut self, object: ExprId, name: Node<'_>, space: Space) -> ExprId {

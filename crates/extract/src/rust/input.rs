@@ -12,9 +12,6 @@ use super::tokens::{Run, Tokens};
 /// A bound on the parser's recursion, in tokens that can each start a level.
 const MAX_NESTING: u32 = 16_000;
 
-/// What a bracket counts for, as a level of brackets takes several calls.
-const BRACKET_NESTING: u32 = 8;
-
 /// The parser's input.
 pub(super) struct Selection {
     pub(super) input: Input,
@@ -30,7 +27,7 @@ pub(super) fn select(tokens: &Tokens<'_>, run: Run, as_array: bool) -> Selection
     let mut input = Input::with_capacity(capacity);
     let mut indices = Vec::with_capacity(capacity);
     let mut too_deep = None;
-    let mut gauge = Gauge::default();
+    let mut gauge = Gauge { group: Group::default(), outer: Vec::new(), previous: EOF };
     let mut index = run.start;
     while index < run.end {
         let token = tokens.list[index];
@@ -93,10 +90,11 @@ fn contextual_keyword(word: &str) -> SyntaxKind {
 }
 
 /// An estimate from above of how deeply the parser has recursed.
-#[derive(Default)]
 struct Gauge {
     group: Group,
     outer: Vec<Group>,
+    /// The last token that was admitted.
+    previous: SyntaxKind,
 }
 
 /// The estimate within one pair of brackets.
@@ -105,7 +103,7 @@ struct Group {
     /// The depth at the opening bracket.
     floor: u32,
     depth: u32,
-    /// How many `<` are open. Within them, or after a `|`, a comma need not end anything.
+    /// How many `<` are open. Within them, or after a closure's `|`, a comma need not end anything.
     angles: u32,
     has_closure: bool,
 }
@@ -119,48 +117,65 @@ impl Group {
 impl Gauge {
     /// Takes account of a token. If it returns `false`, the token or its group must be left out.
     fn admits(&mut self, tokens: &Tokens<'_>, index: usize) -> bool {
-        let group = &mut self.group;
-        let (previous, kind) = (tokens.kind_before(index, 1), tokens.kind(index));
-        let starts_afresh = match kind {
-            SEMICOLON => true,
-            COMMA => group.angles == 0 && !group.has_closure,
-            R_ANGLE => previous == EQ,
-            ELSE_KW | AS_KW | IN_KW => false,
-            _ => previous == R_CURLY && kind.is_any_identifier(),
-        };
-        if starts_afresh {
-            *group = Group::at(group.floor);
-            return true;
-        }
+        let kind = tokens.kind(index);
         if matches!(kind, R_PAREN | R_BRACK | R_CURLY) {
-            *group = self.outer.pop().unwrap_or_default();
-            return true;
-        }
-        if group.depth > MAX_NESTING {
+            self.group = self.outer.pop().unwrap_or_default();
+        } else if self.starts_afresh(kind) {
+            self.group = Group::at(self.group.floor);
+        } else if self.group.depth > MAX_NESTING {
             return false;
+        } else if kind != L_ANGLE || !is_shift(tokens, index) {
+            self.deepen(kind);
         }
+        self.previous = kind;
+        true
+    }
+
+    /// Whether a token shows that a statement, an item, an arm's pattern or a list item has ended.
+    fn starts_afresh(&self, kind: SyntaxKind) -> bool {
+        match kind {
+            SEMICOLON => true,
+            COMMA => self.group.angles == 0 && !self.group.has_closure,
+            R_ANGLE => self.previous == EQ,
+            ELSE_KW | AS_KW | IN_KW => false,
+            _ => self.previous == R_CURLY && kind.is_any_identifier(),
+        }
+    }
+
+    fn deepen(&mut self, kind: SyntaxKind) {
+        let (group, previous) = (&mut self.group, self.previous);
+        let follows_operand = matches!(previous, IDENT | INT_NUMBER | FLOAT_NUMBER | R_PAREN);
         match kind {
             IDENT | COLON | COMMA => {}
             L_PAREN | L_BRACK | L_CURLY => {
                 self.outer.push(*group);
-                *group = Group::at(group.depth + BRACKET_NESTING);
+                *group = Group::at(group.depth + 1);
             }
             L_ANGLE => {
                 group.angles += 1;
-                group.depth += BRACKET_NESTING;
+                group.depth += 1;
             }
             R_ANGLE if previous != MINUS && group.angles > 0 => {
                 group.angles -= 1;
-                group.depth -= BRACKET_NESTING;
+                group.depth -= 1;
             }
+            // Binary operators that group to the left are parsed in a loop.
+            PIPE | AMP | STAR | MINUS if follows_operand => {}
             PIPE => {
-                group.has_closure |= !matches!(previous, IDENT | INT_NUMBER | R_PAREN);
+                group.has_closure = true;
                 group.depth += 1;
             }
             DOT => group.depth += u32::from(previous == DOT),
             EQ | AMP | STAR | BANG | MINUS | AT => group.depth += 1,
             _ => group.depth += u32::from(kind.is_keyword(EDITION)),
         }
-        true
     }
+}
+
+/// Whether the `<` at `index` is part of a `<<` beside a number, as in long tables of flags.
+fn is_shift(tokens: &Tokens<'_>, index: usize) -> bool {
+    (index.saturating_sub(1)..=index).any(|first| {
+        tokens.is_pair(first, L_ANGLE, L_ANGLE)
+            && (tokens.kind_before(first, 1) == INT_NUMBER || tokens.kind(first + 2) == INT_NUMBER)
+    })
 }

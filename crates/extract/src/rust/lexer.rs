@@ -95,7 +95,7 @@ impl<'s> Lexer<'s> {
             TokenKind::Ident => match &rest[..length] {
                 "_" => UNDERSCORE,
                 // An ordinary name in the first edition, which has a `try!` macro.
-                "try" if !rest[length..].trim_start().starts_with('{') => IDENT,
+                "try" if !self.opens_try_block(&rest[length..]) => IDENT,
                 word => SyntaxKind::from_keyword(word, EDITION).unwrap_or(IDENT),
             },
             TokenKind::RawIdent | TokenKind::InvalidIdent | TokenKind::UnknownPrefix => IDENT,
@@ -130,6 +130,11 @@ impl<'s> Lexer<'s> {
         if !is_closed {
             self.unclosed.get_or_insert(at as u32);
         }
+    }
+
+    fn opens_try_block(&self, after: &str) -> bool {
+        after.trim_start().starts_with('{')
+            && self.tokens.list.last().is_none_or(|it| it.kind != BANG)
     }
 
     fn follows_field_dot(&self) -> bool {

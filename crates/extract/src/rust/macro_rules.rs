@@ -8,19 +8,25 @@ use ra_ap_parser::SyntaxKind::*;
 use ra_ap_parser::TopEntryPoint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Lowerer;
 use super::brackets;
 use super::expander::{Expander, Rule};
 use super::items::Place;
 use super::tokens::Token;
 use super::tree::Node;
+use super::{Lowerer, MACRO_WORK_PER_TOKEN};
 
 /// How deeply expansions may nest.
 const MAX_EXPANSION_DEPTH: usize = 32;
 
+/// The steps allowed for expansions: some for each token of the file, and some in any file. After that
+/// calls are treated like those of another file's macros.
+const STEPS_PER_TOKEN: usize = 8;
+const MIN_STEPS: usize = 200_000;
+
 /// The macros of a file.
 #[derive(Default)]
 pub(super) struct Macros<'s> {
+    steps_left: usize,
     /// The latest definition of each macro that is expanded.
     expanded: FxHashMap<&'s str, Vec<Rule>>,
     /// The names of all that the file calls, gathered when first needed.
@@ -30,6 +36,10 @@ pub(super) struct Macros<'s> {
 }
 
 impl Macros<'_> {
+    pub(super) fn new(token_count: usize) -> Self {
+        Self { steps_left: MIN_STEPS + token_count * STEPS_PER_TOKEN, ..Self::default() }
+    }
+
     /// The span and signature of a definition. In an expansion its tokens come from both the call and
     /// the rule; then it is placed where its name is, and takes up all of that.
     pub(super) fn locate(&self, span: Span, signature: Span, name_at: u32) -> (Span, Span) {
@@ -75,14 +85,19 @@ impl<'s> Lowerer<'_, 's> {
         rules
     }
 
-    /// Whether the body of a rule starts with an item, perhaps within a repetition.
+    /// Whether the body of a rule starts with a definition, perhaps within a repetition, and is not a
+    /// block of statements that happens to do so.
     fn defines_items(&self, body: usize) -> bool {
         let tokens = &self.tokens;
         let mut run = tokens.inside(body);
+        if tokens.find_kind(run, LET_KW) < run.end {
+            return false;
+        }
         loop {
             run = tokens.skip_attributes(run);
             run = match (tokens.kind(run.start), tokens.kind(run.start + 1)) {
                 _ if run.is_empty() => return false,
+                (USE_KW, _) => run.from(tokens.find_kind(run, SEMICOLON) + 1),
                 (DOLLAR, L_PAREN)
                     if tokens.skip_attributes(tokens.inside(run.start + 1)).is_empty() =>
                 {
@@ -118,11 +133,12 @@ impl<'s> Lowerer<'_, 's> {
             return false;
         }
         let arguments = self.tokens.inside(opener);
-        let mut expander = Expander::new(&self.tokens, &mut self.macro_work_left);
+        let mut expander = Expander::new(&self.tokens, &mut self.macros.steps_left);
         let fitting =
             rules.iter().find_map(|&rule| Some((rule, expander.expand(rule, arguments)?)));
         let Some((rule, written)) = fitting else { return false };
         let Some(start) = self.append(&written) else { return false };
+        self.macro_work_left += written.len() * MACRO_WORK_PER_TOKEN;
         let last = self.tokens.inside(rule.body).end;
         let body = Span::new(self.tokens.start(rule.body), self.tokens.span(last).end);
         let entry_point = if place == Place::Block {

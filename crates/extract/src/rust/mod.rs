@@ -37,11 +37,11 @@ use self::tokens::Tokens;
 use self::tree::{Node, Tree};
 use crate::builder::Builder;
 
-/// The work allowed on macros, in tokens, for each token of the file. Arguments are parsed in several
-/// ways until one fits, and expansions can grow without end.
+/// How many tokens of macro arguments may be parsed for each token of the file and its expansions.
+/// Arguments are parsed in several ways until one fits, at each level of their brackets.
 const MACRO_WORK_PER_TOKEN: usize = 12;
 
-/// The work allowed on macros in a file however short.
+/// How many may be parsed in a file however short.
 const MIN_MACRO_WORK: usize = 100_000;
 
 pub(crate) fn lower(builder: &mut Builder<'_>) {
@@ -57,7 +57,7 @@ pub(crate) fn lower(builder: &mut Builder<'_>) {
         builder,
         macro_work_left: MIN_MACRO_WORK + all.len() * MACRO_WORK_PER_TOKEN,
         tokens,
-        macros: Macros::default(),
+        macros: Macros::new(all.len()),
         operands: Vec::new(),
         generics: Vec::new(),
         body: Body::default(),
