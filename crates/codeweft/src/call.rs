@@ -51,6 +51,7 @@ impl<'a> Call<'a> {
         }
         let root = self.arguments.optional_text("root").map(Path::new);
         let snapshot = self.session.snapshot(root, self.control)?;
+        self.control.check()?;
         Ok(self.snapshot.get_or_init(|| snapshot))
     }
 }
@@ -72,15 +73,21 @@ impl Drop for Refresh {
 }
 
 impl Control {
+    /// Ends the call, and the indexing that no other call waits for.
     pub(crate) fn cancel(&self) {
-        self.is_cancelled.store(true, Ordering::Relaxed);
+        self.abandon();
         self.stop_waiting();
+    }
+
+    /// Ends the call, but lets its indexing finish for the next one.
+    pub(crate) fn abandon(&self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
     }
 
     /// Fails once the call is cancelled. Long loops ask it.
     pub(crate) fn check(&self) -> Result<()> {
         if self.is_cancelled.load(Ordering::Relaxed) {
-            return Err(Error::input("The call was cancelled."));
+            return Err(Error::cancelled());
         }
         Ok(())
     }

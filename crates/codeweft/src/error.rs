@@ -50,6 +50,10 @@ impl Error {
         Self { cause: Cause::Changed, message: message.to_string() }
     }
 
+    pub(crate) fn cancelled() -> Self {
+        Self::input("The call was cancelled.")
+    }
+
     pub(crate) fn is_changed(&self) -> bool {
         self.cause == Cause::Changed
     }

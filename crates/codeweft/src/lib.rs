@@ -1,11 +1,28 @@
 //! A code graph of a repository, for coding agents and people.
+//!
+//! [`Repository`] offers the tools of the `codeweft` program and its MCP server to Rust code.
+//!
+//! ```no_run
+//! use serde_json::json;
+//!
+//! let repository = codeweft::Repository::open(".")?;
+//! let answer = repository.json("uses", json!({ "target": "Courier.send", "kind": "call" }))?;
+//! for site in answer["uses"].as_array().into_iter().flatten() {
+//!     println!("{}:{}", site["file"], site["line"]);
+//! }
+//! # Ok::<(), codeweft::Error>(())
+//! ```
 
 mod answer;
 mod call;
 mod cli;
 mod cursor;
 mod error;
+mod locate;
+mod mcp;
+mod repository;
 mod session;
+mod source;
 mod table;
 mod text;
 mod tools;
@@ -13,3 +30,4 @@ mod tools;
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use error::{Error, ErrorKind};
+pub use repository::Repository;

@@ -3,6 +3,7 @@
 mod command;
 mod export;
 mod progress;
+mod serve;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -26,6 +27,7 @@ pub fn run() -> ExitCode {
     let Some((name, matches)) = matches.subcommand() else { return BAD_INPUT.into() };
     let outcome = crate::call::contain_panics(|| match name {
         "export" => export::run(matches),
+        "serve" => serve::run(matches),
         name => run_tool(tools::named(name)?, matches),
     });
     outcome.unwrap_or_else(|error| {

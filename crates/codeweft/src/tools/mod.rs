@@ -1,7 +1,11 @@
 //! The table of tools. Each is declared in a file of its own.
 
+mod grep;
 mod languages;
+mod read;
 mod status;
+mod trace;
+mod uses;
 
 use crate::error::{Error, Result};
 use crate::table::Tool;
@@ -10,6 +14,10 @@ use crate::text::clipped;
 /// Every tool, in the order in which lists show them.
 pub(crate) const TOOLS: &[&Tool] = &[
     // The default set.
+    &grep::TOOL,
+    &read::TOOL,
+    &uses::TOOL,
+    &trace::TOOL,
     // The admin set.
     &status::INDEX,
     &status::STATUS,

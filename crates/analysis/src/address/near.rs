@@ -1,0 +1,91 @@
+//! Suggestions for a name or path that does not exist.
+
+use codeweft_facts::SymbolKind;
+use codeweft_graph::{Graph, Node};
+
+use super::names::{distinct, label, matching, segments};
+use crate::entity::{is_test_code, owner, supertypes};
+
+const MOST_SUGGESTIONS: usize = 5;
+
+/// Nobody mistypes a longer name, and comparing one is slow.
+const LONGEST_NAME: usize = 120;
+
+/// Symbols with a name like `written`. Members of the type that it names, inherited ones too, and
+/// those that `is_preferred` come first.
+pub(super) fn names<'g>(
+    graph: &'g Graph,
+    written: &str,
+    is_preferred: impl Fn(&Node<'g>) -> bool,
+) -> Vec<Node<'g>> {
+    let mut parts = segments(written.trim_matches('"').trim_end_matches("()")).rev();
+    let Some(mut wanted) = parts.next().and_then(Wanted::new) else { return Vec::new() };
+    let qualifier = parts.next().unwrap_or("");
+    let mut types = matching(graph, qualifier);
+    types.extend(types.clone().into_iter().flat_map(supertypes));
+    let mut qualifier = Wanted::new(qualifier);
+    let mut found = Vec::new();
+    for node in graph.nodes().filter(|node| node.kind() != SymbolKind::Impl) {
+        let Some(distance) = wanted.distance(node.name()) else { continue };
+        let is_member = owner(node).is_some_and(|owner| {
+            types.contains(&owner)
+                || qualifier.as_mut().is_some_and(|it| it.distance(owner.name()).is_some())
+        });
+        let is_far = !is_member && !is_preferred(&node);
+        found.push(((distance + usize::from(is_far) * 2, is_test_code(node), node.id()), node));
+    }
+    found.sort_by_key(|&(rank, _)| rank);
+    found.truncate(MOST_SUGGESTIONS * 4);
+    let mut found = distinct(found.into_iter().map(|(_, node)| node).collect());
+    found.dedup_by_key(|node| (node.file().id(), label(*node)));
+    found.truncate(MOST_SUGGESTIONS);
+    found
+}
+
+/// Files and folders whose last name is like that of `written`.
+pub(super) fn paths<'g>(paths: &'g [String], written: &str) -> Vec<&'g str> {
+    let last = |path| str::rsplit(path, '/').next().unwrap_or("");
+    let written = written.trim_end_matches('/');
+    let Some(mut wanted) = Wanted::new(last(written)) else { return Vec::new() };
+    let mut all: Vec<&str> = paths.iter().map(String::as_str).collect();
+    all.extend(paths.iter().flat_map(|it| it.match_indices('/').map(|(at, _)| &it[..at])));
+    all.sort_unstable();
+    all.dedup();
+    all.retain(|path| wanted.distance(last(path)).is_some());
+    let written = &written[..written.floor_char_boundary(LONGEST_NAME * 2)];
+    all.sort_by_cached_key(|path| {
+        (wanted.distance(last(path)), strsim::levenshtein(path, written))
+    });
+    all.truncate(MOST_SUGGESTIONS);
+    all
+}
+
+/// A name to compare others with, blind to case and underscores.
+struct Wanted {
+    folded: String,
+    other: String,
+}
+
+impl Wanted {
+    fn new(name: &str) -> Option<Self> {
+        let mut folded = String::new();
+        fold(name, &mut folded);
+        (1..=LONGEST_NAME).contains(&folded.len()).then(|| Self { folded, other: String::new() })
+    }
+
+    /// How unlike it a name is, if they are alike at all.
+    fn distance(&mut self, name: &str) -> Option<usize> {
+        fold(name, &mut self.other);
+        let (wanted, other) = (&self.folded, &self.other);
+        let allowed = (wanted.len() / 4).min(3);
+        let gap = wanted.len().abs_diff(other.len());
+        let edits = (gap <= allowed).then(|| strsim::osa_distance(wanted, other));
+        let is_part = || wanted.len() >= 4 && gap <= wanted.len() && other.contains(&**wanted);
+        edits.filter(|&edits| edits <= allowed).or_else(|| is_part().then_some(3 + gap / 4))
+    }
+}
+
+fn fold(name: &str, into: &mut String) {
+    into.clear();
+    into.extend(name.chars().filter(|&c| c != '_').map(|c| c.to_ascii_lowercase()));
+}

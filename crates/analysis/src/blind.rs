@@ -1,0 +1,33 @@
+//! The unresolved calls that could hide a step of a trace.
+
+use codeweft_facts::{Confidence, EdgeKind};
+use codeweft_graph::{Edge, Graph, Node, Unresolved};
+
+use crate::entity::{is_same_family, is_test_code};
+
+/// The calls in `node` whose target is unknown and has a namesake in the project. A guess is a
+/// step already, so it is not among them.
+pub fn blind_calls<'g>(graph: &'g Graph, node: Node<'g>) -> Vec<Unresolved<'g>> {
+    let has_namesake =
+        |site: &Unresolved| graph.nodes_named(site.name()).any(|it| is_same_family(it, node));
+    let calls = node.unresolved().filter(|site| site.kind() == EdgeKind::Call);
+    calls.filter(has_namesake).filter(|&site| guesses(site).next().is_none()).collect()
+}
+
+/// The calls of `node`'s name whose target is unknown, production code first.
+pub fn blind_callers<'g>(graph: &'g Graph, node: Node<'g>) -> Vec<Unresolved<'g>> {
+    let calls = graph.unresolved_named(node.name()).filter(|site| site.kind() == EdgeKind::Call);
+    let mut calls: Vec<_> = calls
+        .filter(|site| !node.is_file() && is_same_family(site.owner(), node))
+        .filter(|&site| guesses(site).all(|edge| edge.target() != node))
+        .collect();
+    calls.sort_by_key(|site| is_test_code(site.owner()));
+    calls
+}
+
+fn guesses(site: Unresolved<'_>) -> impl Iterator<Item = Edge<'_>> {
+    site.owner().outgoing().filter(move |edge| {
+        edge.confidence() == Confidence::Guess
+            && (edge.line(), edge.column()) == (site.line(), site.column())
+    })
+}

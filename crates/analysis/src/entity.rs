@@ -1,0 +1,126 @@
+//! Which symbols are one thing to a reader, and which may run in another's place.
+
+use codeweft_facts::{Confidence, EdgeKind, Role, SymbolFlags, SymbolKind};
+use codeweft_graph::{Edge, Node};
+
+/// Languages that can use each other's definitions.
+const FAMILIES: [[&str; 2]; 2] = [["javascript", "typescript"], ["c", "cpp"]];
+
+/// The type or function that a symbol belongs to, wherever that is written.
+pub(crate) fn owner(node: Node<'_>) -> Option<Node<'_>> {
+    node.container().or_else(|| node.parent()).filter(|owner| !owner.is_file())
+}
+
+/// A type's members, those written outside its body too.
+pub(crate) fn members(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let outside = node.extensions().filter(move |member| member.parent() != Some(node));
+    node.children().chain(outside).filter(|member| member.kind() != SymbolKind::Impl)
+}
+
+/// The symbols inside a symbol's text, at any depth.
+pub(crate) fn descendants(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let is_inside = move |inner: &Node| {
+        inner.id() > node.id()
+            && std::iter::successors(inner.parent(), |it| it.parent()).any(|it| it == node)
+    };
+    node.file().nodes().filter(is_inside)
+}
+
+/// Whether it is a test, or there for tests.
+pub fn is_test_code(node: Node<'_>) -> bool {
+    node.role() != Role::Production
+}
+
+/// The symbol, then the others that are the same thing: its declarations or its definition, the
+/// other half of a property, a record's accessor.
+pub fn twins(node: Node<'_>) -> Vec<Node<'_>> {
+    let mut all = vec![node];
+    all.extend(definitions(node));
+    for position in 0..all.len() {
+        let declarations = all[position].incoming().filter(|edge| edge.kind() == EdgeKind::Declare);
+        all.extend(declarations.map(Edge::source).filter(|&twin| twin != node));
+    }
+    if matches!(node.kind(), SymbolKind::Property | SymbolKind::Field) || is_second_half(node) {
+        let siblings = node.parent().into_iter().flat_map(Node::children);
+        all.extend(siblings.filter(|&it| is_half_of(it, node) || is_half_of(node, it)));
+    }
+    all[1..].sort_by_key(|twin| twin.id());
+    all.dedup();
+    all
+}
+
+/// What a declaration declares.
+pub(crate) fn definitions(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    node.outgoing().filter(|edge| edge.kind() == EdgeKind::Declare).map(Edge::target)
+}
+
+fn is_second_half(node: Node<'_>) -> bool {
+    node.flags().intersects(SymbolFlags::SETTER | SymbolFlags::IMPLICIT)
+}
+
+pub(crate) fn is_half_of(half: Node<'_>, whole: Node<'_>) -> bool {
+    is_second_half(half)
+        && !is_second_half(whole)
+        && half.parent() == whole.parent()
+        && half.name() == whole.name()
+}
+
+/// The methods that `node` overrides and the fields that hold it, nearest first: whatever is called
+/// when it may be the one that runs.
+pub(crate) fn slots(node: Node<'_>) -> Vec<Node<'_>> {
+    reach(node, |from| from.outgoing().filter(is_dispatch).map(Edge::target))
+}
+
+/// What may run when `node` is called, nearest first.
+pub(crate) fn implementations(node: Node<'_>) -> Vec<Node<'_>> {
+    reach(node, |from| from.incoming().filter(is_dispatch).map(Edge::source))
+}
+
+/// The types that `node` extends or implements, nearest first.
+pub(crate) fn supertypes(node: Node<'_>) -> Vec<Node<'_>> {
+    let is_base = |edge: &Edge| matches!(edge.kind(), EdgeKind::Inherit | EdgeKind::Implement);
+    reach(node, |from| from.outgoing().filter(is_base).map(Edge::target))
+}
+
+fn is_dispatch(edge: &Edge<'_>) -> bool {
+    edge.kind().is_dispatch() && edge.confidence() != Confidence::Guess
+}
+
+/// Whether a site may run an implementation in its target's place. A `super` call may not.
+pub(crate) fn dispatches(edge: Edge<'_>) -> bool {
+    let (source, target) = (edge.source(), edge.target());
+    let is_super = || {
+        edge.confidence() == Confidence::Exact
+            && source.name() == target.name()
+            && slots(source).contains(&target)
+    };
+    match edge.kind() {
+        EdgeKind::Call => !is_super(),
+        EdgeKind::Read | EdgeKind::Write => !target.kind().is_data() && !is_super(),
+        _ => false,
+    }
+}
+
+/// Everything that `next` leads to from `start`, breadth first and each once.
+fn reach<'g, I>(start: Node<'g>, next: impl Fn(Node<'g>) -> I) -> Vec<Node<'g>>
+where
+    I: Iterator<Item = Node<'g>>,
+{
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut found = Vec::new();
+    let mut from = Some(start);
+    let mut position = 0;
+    while let Some(node) = from {
+        found.extend(next(node).filter(|&it| it != start && seen.insert(it.id())));
+        from = found.get(position).copied();
+        position += 1;
+    }
+    found
+}
+
+/// Whether code of one language can name what another defines.
+pub(crate) fn is_same_family(a: Node<'_>, b: Node<'_>) -> bool {
+    let languages = [a, b].map(|node| node.file().language());
+    let holds_both = |family: &[&str; 2]| languages.iter().all(|it| family.contains(it));
+    languages[0] == languages[1] || FAMILIES.iter().any(holds_both)
+}

@@ -1,0 +1,346 @@
+//! What runs from a symbol, what leads to it, and the shortest ways from one to another.
+//!
+//! A *step* goes from code to code that it may set running: by a call, by handing a function on as
+//! a value, or by dispatch from an interface's method or a field to what implements or fills it.
+
+use std::collections::VecDeque;
+
+use codeweft_facts::{Confidence, EdgeKind, SymbolKind};
+use codeweft_graph::{Edge, Node, NodeId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Subject;
+use crate::entity::{
+    definitions, descendants, dispatches, implementations, is_test_code, members, slots, twins,
+};
+
+/// Which way a trace goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    /// To what is called.
+    Down,
+    /// To the callers.
+    Up,
+}
+
+/// How one piece of code sets another running.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum How {
+    /// It calls it, or uses it as a property.
+    Call,
+    /// It names it without calling it: a callback, a table of handlers.
+    Value,
+    /// It calls what this one implements or fills.
+    Dispatch,
+}
+
+impl How {
+    /// The word that answers use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Call => "call",
+            Self::Value => "value",
+            Self::Dispatch => "dispatch",
+        }
+    }
+}
+
+/// One step.
+#[derive(Clone, Copy)]
+pub struct Step<'g> {
+    /// The site. Its source is the one who acts; in a dispatch its target is what was named.
+    pub edge: Edge<'g>,
+    /// What may run.
+    pub callee: Node<'g>,
+    /// How.
+    pub how: How,
+}
+
+impl<'g> Step<'g> {
+    /// Where it leads in a direction.
+    pub fn end(self, direction: Direction) -> Node<'g> {
+        match direction {
+            Direction::Down => self.callee,
+            Direction::Up => self.edge.source(),
+        }
+    }
+
+    /// How sure it is. Only types say what a dispatch may run.
+    pub fn confidence(self) -> Confidence {
+        let most = if self.how == How::Dispatch { Confidence::Inferred } else { Confidence::Exact };
+        self.edge.confidence().min(most)
+    }
+}
+
+/// A symbol in the tree that a trace makes.
+pub struct Branch<'g> {
+    /// The symbol.
+    pub node: Node<'g>,
+    /// How it was reached; a root has none.
+    pub step: Option<Step<'g>>,
+    /// The steps from its root.
+    pub depth: u32,
+    /// The positions of the branches that it is the first to reach.
+    pub children: Vec<usize>,
+    /// Its steps to symbols that stand elsewhere in the tree.
+    pub repeats: Vec<Step<'g>>,
+    /// Its steps that are left out because there are many of their sort.
+    pub folded: Vec<Step<'g>>,
+    /// Whether its steps were taken. They are not at the last level, nor past a guess.
+    pub is_expanded: bool,
+    /// Whether it was not expanded and has steps.
+    pub goes_on: bool,
+}
+
+/// How far a trace goes.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// The most steps from a root.
+    pub depth: u32,
+    /// Levels after the first are only added while the tree stays within this many branches.
+    pub branches: usize,
+    /// The most implementations of one call, and the most tests or guesses, under one branch.
+    pub fan_out: usize,
+}
+
+/// The tree of all that `subject` reaches. Its roots come first, and every symbol stands once, as
+/// near to a root as it can.
+pub fn spread<'g>(subject: &Subject<'g>, direction: Direction, limits: Limits) -> Vec<Branch<'g>> {
+    let roots = parts(subject);
+    let mut seen: FxHashSet<_> = roots.iter().map(|node| node.id()).collect();
+    let mut tree: Vec<_> = roots.into_iter().map(|node| Branch::new(node, None, 0)).collect();
+    let mut level = 0..tree.len();
+    for depth in 1..=limits.depth {
+        let mut grown = Vec::new();
+        let mut size = tree.len();
+        for parent in level.clone().filter(|&it| !tree[it].is_guess()) {
+            let (steps, folded) = fold(steps(tree[parent].node, direction), direction, limits);
+            let (fresh, repeats): (Vec<_>, _) =
+                steps.into_iter().partition(|step| seen.insert(step.end(direction).id()));
+            size += fresh.len();
+            grown.push((parent, fresh, repeats, folded));
+        }
+        if depth > 1 && size > limits.branches {
+            break;
+        }
+        for (parent, fresh, repeats, folded) in grown {
+            let children = (tree.len()..tree.len() + fresh.len()).collect();
+            tree.extend(
+                fresh.into_iter().map(|it| Branch::new(it.end(direction), Some(it), depth)),
+            );
+            tree[parent] = Branch { children, repeats, folded, is_expanded: true, ..tree[parent] };
+        }
+        level = level.end..tree.len();
+    }
+    for branch in tree.iter_mut().filter(|branch| !branch.is_expanded) {
+        branch.goes_on = !steps(branch.node, direction).is_empty();
+    }
+    tree
+}
+
+impl<'g> Branch<'g> {
+    fn new(node: Node<'g>, step: Option<Step<'g>>, depth: u32) -> Self {
+        let (children, repeats, folded) = Default::default();
+        Self { node, step, depth, children, repeats, folded, is_expanded: false, goes_on: false }
+    }
+
+    fn is_guess(&self) -> bool {
+        self.step.is_some_and(|step| step.confidence() == Confidence::Guess)
+    }
+}
+
+/// Splits steps into those to show and those that would drown them.
+fn fold(
+    steps: Vec<Step<'_>>,
+    direction: Direction,
+    limits: Limits,
+) -> (Vec<Step<'_>>, Vec<Step<'_>>) {
+    #[derive(PartialEq, Eq, Hash)]
+    enum Crowd {
+        Implementations(NodeId),
+        Tests,
+        Guesses,
+    }
+    let mut counts = FxHashMap::<Crowd, usize>::default();
+    steps.into_iter().partition(|step| {
+        let crowd = match direction {
+            Direction::Down if step.how == How::Dispatch => {
+                Crowd::Implementations(step.edge.target().id())
+            }
+            Direction::Up if step.confidence() == Confidence::Guess => Crowd::Guesses,
+            Direction::Up if is_test_code(step.edge.source()) => Crowd::Tests,
+            _ => return true,
+        };
+        let count = counts.entry(crowd).or_default();
+        *count += 1;
+        *count <= limits.fan_out
+    })
+}
+
+/// The answer to [`paths`].
+pub struct Paths<'g> {
+    /// Some of the shortest paths, each from caller to callee.
+    pub shown: Vec<Vec<Step<'g>>>,
+    /// How many paths are as short.
+    pub total: u64,
+    /// The symbols that the search reached. Without a path, their unresolved calls could hide one.
+    pub reached: Vec<Node<'g>>,
+    /// Whether the search ended at its depth with steps left to take.
+    pub is_cut_short: bool,
+}
+
+/// Up to `most` shortest paths of at most `depth` steps. Guesses count only if nothing else connects.
+pub fn paths<'g>(from: &Subject<'g>, to: &Subject<'g>, depth: u32, most: usize) -> Paths<'g> {
+    let goals: FxHashSet<_> = parts(to).iter().map(|node| node.id()).collect();
+    let mut starts = parts(from);
+    // From a class to its own method, the method itself is not a start.
+    if starts.iter().any(|start| !goals.contains(&start.id())) {
+        starts.retain(|start| !goals.contains(&start.id()));
+    }
+    let firm = shortest(&starts, &goals, depth, most, Confidence::Inferred);
+    if firm.total > 0 { firm } else { shortest(&starts, &goals, depth, most, Confidence::Guess) }
+}
+
+/// A symbol that the search has reached, with every last step of the shortest ways there.
+struct Visit<'g> {
+    distance: u32,
+    ways: u64,
+    arrivals: Vec<Step<'g>>,
+}
+
+fn shortest<'g>(
+    starts: &[Node<'g>],
+    goals: &FxHashSet<NodeId>,
+    depth: u32,
+    most: usize,
+    least: Confidence,
+) -> Paths<'g> {
+    let start = || Visit { distance: 0, ways: 1, arrivals: Vec::new() };
+    let mut visits: FxHashMap<_, _> = starts.iter().map(|node| (node.id(), start())).collect();
+    let mut queue: VecDeque<_> = starts.iter().copied().collect();
+    let mut paths = Paths { shown: Vec::new(), total: 0, reached: Vec::new(), is_cut_short: false };
+    let mut last_steps = Vec::new();
+    let mut depth = depth;
+    while let Some(node) = queue.pop_front() {
+        let Visit { distance, ways, .. } = visits[&node.id()];
+        if distance >= depth {
+            paths.is_cut_short = last_steps.is_empty();
+            break;
+        }
+        paths.reached.push(node);
+        for step in steps(node, Direction::Down).into_iter().filter(|it| it.confidence() >= least) {
+            if goals.contains(&step.callee.id()) {
+                depth = distance + 1;
+                paths.total = paths.total.saturating_add(ways);
+                last_steps.push(step);
+                continue;
+            }
+            let visit = visits.entry(step.callee.id()).or_insert_with(|| {
+                queue.push_back(step.callee);
+                Visit { distance: distance + 1, ways: 0, arrivals: Vec::new() }
+            });
+            if visit.distance == distance + 1 {
+                visit.ways = visit.ways.saturating_add(ways);
+                visit.arrivals.push(step);
+            }
+        }
+    }
+    let mut partial: Vec<_> = last_steps.into_iter().rev().map(|step| vec![step]).collect();
+    while let Some(path) = partial.pop().filter(|_| paths.shown.len() < most) {
+        match &visits[&path[0].edge.source().id()].arrivals[..] {
+            [] => paths.shown.push(path),
+            arrivals => partial.extend(arrivals.iter().rev().map(|it| [&[*it], &*path].concat())),
+        }
+    }
+    paths
+}
+
+/// The symbols whose steps are the subject's: a type's members, all that a file defines.
+fn parts<'g>(subject: &Subject<'g>) -> Vec<Node<'g>> {
+    let mut parts: Vec<_> = match *subject {
+        Subject::Symbol(node) if node.kind().is_type() => {
+            [node].into_iter().chain(members(node).filter(|&it| may_run(it))).collect()
+        }
+        Subject::Symbol(node)
+            if matches!(node.kind(), SymbolKind::Module | SymbolKind::Impl | SymbolKind::Test) =>
+        {
+            [node].into_iter().chain(descendants(node)).collect()
+        }
+        Subject::Symbol(node) => twins(node),
+        Subject::Files(ref files) => {
+            files.iter().flat_map(|file| [file.node()].into_iter().chain(file.nodes())).collect()
+        }
+    };
+    if let Subject::Symbol(node) = *subject {
+        parts.extend(definitions(node).filter(|it| it.is_file()).flat_map(|it| it.file().nodes()));
+    }
+    parts
+}
+
+/// The steps from or to a symbol, one for each other end: in the order of the text going down, and
+/// production code first going up.
+fn steps(node: Node<'_>, direction: Direction) -> Vec<Step<'_>> {
+    let mut steps = Vec::new();
+    match direction {
+        Direction::Down => {
+            let mut dispatched = FxHashSet::default();
+            for edge in node.outgoing() {
+                let Some(step) = direct(edge) else { continue };
+                steps.push(step);
+                if dispatches(edge) && dispatched.insert(edge.target().id()) {
+                    let mut callees = implementations(edge.target());
+                    // Production code does not run a test's stand-in.
+                    callees.retain(|&callee| is_test_code(node) || !is_test_code(callee));
+                    callees.sort_by_key(|&callee| is_test_code(callee));
+                    let how = How::Dispatch;
+                    steps.extend(callees.into_iter().map(|callee| Step { edge, callee, how }));
+                }
+            }
+        }
+        Direction::Up => {
+            steps.extend(node.incoming().filter_map(direct));
+            for slot in slots(node) {
+                let sites = slot.incoming().filter(|&edge| dispatches(edge));
+                steps.extend(sites.map(|edge| Step { edge, callee: node, how: How::Dispatch }));
+            }
+            steps.sort_by_key(|step| {
+                let caller = step.edge.source();
+                (step.confidence() == Confidence::Guess, is_test_code(caller), caller.id())
+            });
+        }
+    }
+    let rank = |step: &Step| (step.confidence() == Confidence::Guess, step.how);
+    let mut best = FxHashMap::default();
+    for step in &steps {
+        let known = best.entry(step.end(direction).id()).or_insert(rank(step));
+        *known = rank(step).min(*known);
+    }
+    steps.retain(|step| {
+        let id = step.end(direction).id();
+        best.get(&id) == Some(&rank(step)) && best.remove(&id).is_some()
+    });
+    steps
+}
+
+fn direct(edge: Edge<'_>) -> Option<Step<'_>> {
+    let callee = edge.target();
+    let how = match edge.kind() {
+        EdgeKind::Call => How::Call,
+        EdgeKind::Decorate if callee.kind().is_function() => How::Call,
+        EdgeKind::Read | EdgeKind::Write if callee.kind() == SymbolKind::Property => How::Call,
+        EdgeKind::Read if callee.kind().is_function() || is_table(callee) => How::Value,
+        _ => return None,
+    };
+    Some(Step { edge, callee, how })
+}
+
+fn may_run(node: Node<'_>) -> bool {
+    node.kind().is_function() || node.kind() == SymbolKind::Property || node.outgoing().len() > 0
+}
+
+/// Whether it is a variable whose value names functions.
+fn is_table(node: Node<'_>) -> bool {
+    let names_function =
+        |edge: Edge| edge.kind() == EdgeKind::Read && edge.target().kind().is_function();
+    node.kind().is_data() && node.outgoing().any(names_function)
+}

@@ -1,0 +1,211 @@
+//! Addresses as tools take and print them, and the errors for those that mean no one thing.
+
+use std::path::{Component, Path};
+
+use codeweft_analysis::address::{Mismatch, Target, Tree, label};
+use codeweft_analysis::{Subject, is_test_code};
+use codeweft_graph::Node;
+use codeweft_index::Snapshot;
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result, from_index};
+use crate::text::{clipped, counted};
+
+const MOST_CANDIDATES: usize = 20;
+
+/// What an address means.
+pub(crate) fn target<'s>(snapshot: &'s Snapshot, address: &str) -> Result<Target<'s>> {
+    let address = address.trim();
+    let tree = tree(snapshot);
+    tree.resolve(address).or_else(|mismatch| {
+        let (path, rest) = address.split_at(path_end(address));
+        let inside = from_root(snapshot, path)?;
+        if inside == path {
+            return Err(explain(snapshot, address, mismatch));
+        }
+        let address = format!("./{inside}{rest}");
+        tree.resolve(&address).map_err(|mismatch| explain(snapshot, &address[2..], mismatch))
+    })
+}
+
+/// The symbol or the parsed files that an address means, and the heading that names them.
+pub(crate) fn subject<'s>(snapshot: &'s Snapshot, address: &str) -> Result<(Subject<'s>, String)> {
+    let unparsed = |path: &str| {
+        Error::input(format!("{path} is not parsed as code, so it has no edges. Search with grep."))
+    };
+    let symbol_at = |path: &str, first, last| {
+        let file = snapshot.graph().file_at(path).ok_or_else(|| unparsed(path))?;
+        if first > file.node().end_line() {
+            return Err(past_the_end(path, file.node().end_line() as usize));
+        }
+        let found = tree(snapshot).symbol_at(file, first, last);
+        found.map_err(|mismatch| explain(snapshot, address, mismatch))
+    };
+    let node = match target(snapshot, address)? {
+        Target::Symbol(node) => node,
+        Target::File(path) => snapshot.graph().file_at(path).ok_or_else(|| unparsed(path))?.node(),
+        Target::Line(path, line) => symbol_at(path, line, line)?,
+        Target::Lines(path, first, last) => symbol_at(path, first, last)?,
+        Target::Folder { path, files } if files.is_empty() => return Err(unparsed(&folder(path))),
+        Target::Folder { path, files } => return Ok((Subject::Files(files), folder(path))),
+    };
+    let subject =
+        if node.is_file() { Subject::Files(vec![node.file()]) } else { Subject::Symbol(node) };
+    Ok((subject, heading(node)))
+}
+
+/// The text files at or under a `path` argument, which must exist.
+pub(crate) fn paths_under<'s>(snapshot: &'s Snapshot, path: &str) -> Result<&'s [String]> {
+    let inside = from_root(snapshot, path.trim())?;
+    let tree = tree(snapshot);
+    match tree.paths_under(&inside) {
+        [] if !inside.is_empty() => {
+            Err(explain(snapshot, &inside, Mismatch::UnknownPath(tree.near_paths(&inside))))
+        }
+        paths => Ok(paths),
+    }
+}
+
+/// A path as answers print it, from one that may be absolute or hold `.`, `..` or backslashes.
+pub(crate) fn from_root(snapshot: &Snapshot, path: &str) -> Result<String> {
+    let outside = || from_index(codeweft_index::Error::OutsideRoot(clipped(path, 200).into()));
+    let slashed = path.replace('\\', "/");
+    let given = Path::new(&slashed);
+    // The root is a real path, and the caller may know it through a link.
+    let is_root = |folder: &&Path| folder.canonicalize().is_ok_and(|it| it == snapshot.root());
+    let root = given.is_absolute().then(|| given.ancestors().find(is_root)).flatten();
+    let relative = root.and_then(|root| given.strip_prefix(root).ok()).unwrap_or(given);
+    let mut names = Vec::new();
+    for component in relative.components() {
+        match component {
+            Component::Normal(name) => names.push(name.to_string_lossy()),
+            Component::CurDir => {}
+            Component::ParentDir if names.pop().is_some() => {}
+            _ => return Err(outside()),
+        }
+    }
+    Ok(names.join("/"))
+}
+
+pub(crate) fn past_the_end(path: &str, lines: usize) -> Error {
+    Error::input(format!("{path} has only {}. Choose one of them.", counted(lines, "line")))
+}
+
+pub(crate) fn tree(snapshot: &Snapshot) -> Tree<'_> {
+    Tree { graph: snapshot.graph(), paths: snapshot.paths() }
+}
+
+/// `src/courier.ts:71-104`.
+pub(crate) fn span(node: Node<'_>) -> String {
+    format!("{}:{}", node.file().path(), line_range(node.start_line(), node.end_line()))
+}
+
+/// `71-104`, or `71` for one line.
+pub(crate) fn line_range(first: u32, last: u32) -> String {
+    if first == last { first.to_string() } else { format!("{first}-{last}") }
+}
+
+/// `Courier.send src/courier.ts:71-104`, or a file's path.
+pub(crate) fn heading(node: Node<'_>) -> String {
+    if node.is_file() { label(node) } else { format!("{} {}", label(node), span(node)) }
+}
+
+/// `Courier.send src/courier.ts:71`, or a file's path.
+pub(crate) fn mention(node: Node<'_>) -> String {
+    match node.is_file() {
+        true => label(node),
+        false => format!("{} {}:{}", label(node), node.file().path(), node.name_line()),
+    }
+}
+
+/// The keys by which every JSON answer describes a symbol.
+pub(crate) fn symbol_json(node: Node<'_>) -> Value {
+    json!({
+        "file": node.file().path(),
+        "name": node.name(),
+        "qualified_name": node.qualified_name(),
+        "kind": node.kind().name(),
+        "start_line": node.start_line(),
+        "end_line": node.end_line(),
+    })
+}
+
+/// What a cut says of an item in test code.
+pub(crate) fn test_tag(node: Node<'_>) -> Option<&'static str> {
+    is_test_code(node).then_some("in tests")
+}
+
+fn folder(path: &str) -> String {
+    if path.is_empty() { "./".to_owned() } else { format!("{path}/") }
+}
+
+/// Where the path of an address ends. A drive's colon does not end it.
+fn path_end(address: &str) -> usize {
+    let ends = |&(at, _): &(usize, &str)| !address[at + 1..].starts_with(['/', '\\']);
+    address.match_indices(':').find(ends).map_or(address.len(), |(at, _)| at)
+}
+
+fn explain(snapshot: &Snapshot, address: &str, mismatch: Mismatch<'_>) -> Error {
+    let shown = clipped(address, 200);
+    let listed = |lines: Vec<String>| lines.iter().flat_map(|it| ["\n  ", it]).collect::<String>();
+    Error::input(match mismatch {
+        Mismatch::BadLines => {
+            format!("`{shown}` is no range. Lines start at 1, and the smaller comes first.")
+        }
+        Mismatch::Ambiguous(targets) => {
+            let count = targets.len();
+            let mut lines: Vec<_> = targets.iter().take(MOST_CANDIDATES).map(candidate).collect();
+            if count > MOST_CANDIDATES {
+                let rest = count - MOST_CANDIDATES;
+                lines.push(format!("and {rest} more: narrow it as Type.name or folder/::name"));
+            }
+            format!(
+                "`{shown}` is ambiguous. Give the address of one of these {count}:{}",
+                listed(lines)
+            )
+        }
+        Mismatch::UnknownName(near) if near.is_empty() => {
+            format!("`{shown}` not found: no symbol has that name. Search with find or grep.")
+        }
+        Mismatch::UnknownName(near) => {
+            let lines = near.into_iter().map(|node| candidate(&Target::Symbol(node)));
+            format!("`{shown}` not found. Near names:{}", listed(lines.collect()))
+        }
+        Mismatch::UnknownPath(near) => {
+            let path = &address[..path_end(address)];
+            let shown = clipped(path, 200);
+            if let Some(skipped) = snapshot.skipped().iter().find(|it| it.file == path) {
+                format!("{shown} is not indexed: {}.", skipped.reason)
+            } else if from_root(snapshot, path)
+                .is_ok_and(|it| snapshot.root().join(it).symlink_metadata().is_ok())
+            {
+                format!(
+                    "{shown} is not indexed: it is ignored, a link, or holds no text. \
+                     `!{shown}` in .codeweftignore brings back what is ignored."
+                )
+            } else if near.is_empty() {
+                format!("{shown} not found. Paths are relative to {}.", snapshot.root().display())
+            } else {
+                let lines = near.into_iter().map(str::to_owned);
+                format!("{shown} not found. Near paths:{}", listed(lines.collect()))
+            }
+        }
+    })
+}
+
+fn candidate(target: &Target<'_>) -> String {
+    match *target {
+        Target::Symbol(node) if node.is_file() => label(node),
+        Target::Symbol(node) => {
+            let is_overloaded = node.parent().is_some_and(|parent| {
+                parent.children().any(|other| other != node && other.name() == node.name())
+            });
+            let signature = if is_overloaded { clipped(node.signature(), 100) } else { "".into() };
+            let line =
+                format!("{} {} {}  {signature}", span(node), node.kind().name(), label(node));
+            line.trim_end().to_owned()
+        }
+        Target::Folder { path, .. } => folder(path),
+        Target::File(path) | Target::Line(path, _) | Target::Lines(path, ..) => path.to_owned(),
+    }
+}

@@ -1,0 +1,254 @@
+//! `read`: numbered source of symbols and ranges, and outlines of what is too large for that.
+
+use codeweft_analysis::address::{Target, label};
+use codeweft_analysis::twins;
+use codeweft_facts::{SymbolFlags, SymbolKind};
+use codeweft_graph::{File, Node};
+use codeweft_index::Snapshot;
+use serde_json::{Value, json};
+
+use crate::answer::{Answer, Item};
+use crate::call::{Call, Format};
+use crate::error::{Error, ErrorKind, Result};
+use crate::locate::{self, line_range, past_the_end, span, symbol_json};
+use crate::source::Source;
+use crate::table::{Kind, Parameter, Set, Tool};
+use crate::text::{clipped, counted, size, some_of};
+
+pub(super) const TOOL: Tool = Tool {
+    name: "read",
+    set: Set::Default,
+    description: "Numbered source of symbols or line ranges, several in one call. A file or a large \
+        class gives its outline.",
+    manual: "A symbol comes with its doc comment. `path:line` gives the function around that line, \
+        or else the lines around it; `path:a-b` gives exactly those lines, so use it for a whole \
+        file. A class is outlined when its source would not fit the budget. If only some targets \
+        are bad, the others are still answered, and the exit status is 2.\n\n\
+        JSON: `results[]`: `file`, `name`, `qualified_name`, `kind`, `start_line`, `end_line`, \
+        `source`, and for a file `outline[]`; `errors[]`. Under a budget, a long source comes in \
+        several results.",
+    parameters: &[Parameter::required("targets", Kind::Texts, "Addresses")],
+    run,
+};
+
+/// The lines shown on each side of a line that is in no function of a readable size.
+const CONTEXT_LINES: u32 = 15;
+const LONGEST_LINE: usize = 1000;
+const LONGEST_SIGNATURE: usize = 160;
+
+/// Lines of one file that a target asks for.
+struct Part<'s> {
+    path: &'s str,
+    source: Source,
+    first: u32,
+    last: u32,
+    /// The symbol or file that they are the text of.
+    node: Option<Node<'s>>,
+    /// Whether they were asked for by number, so that nothing is added or outlined.
+    is_exact: bool,
+}
+
+fn run(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
+    let snapshot = call.snapshot()?;
+    let (mut parts, mut errors) = (Vec::new(), Vec::new());
+    let room = answer.ceiling() / call.arguments.texts("targets").count().max(1);
+    for address in call.arguments.texts("targets") {
+        match parts_of(snapshot, address, room) {
+            Ok(found) => parts.extend(found),
+            Err(error) if error.kind() == ErrorKind::Input => errors.push(error.to_string()),
+            Err(error) => return Err(error),
+        }
+    }
+    if parts.is_empty() {
+        return Err(Error::input(errors.join("\n")));
+    }
+    errors.into_iter().for_each(|error| answer.bad_input(error));
+    answer.list("results");
+    for part in &parts {
+        match part.node {
+            _ if call.format == Format::Json => results(part, answer)?,
+            Some(node) if is_outlined(part, node, room) => outline(part, node, answer)?,
+            _ => numbered(part, answer)?,
+        }
+    }
+    Ok(())
+}
+
+fn parts_of<'s>(snapshot: &'s Snapshot, address: &str, room: usize) -> Result<Vec<Part<'s>>> {
+    let lines = |path: &'s str, first: u32, last: u32, node| {
+        let source = Source::read(snapshot, path)?;
+        let count = source.line_count();
+        if first > count.max(1) {
+            return Err(past_the_end(path, count as usize));
+        }
+        Ok(Part { path, source, first, last: last.min(count).max(first), node, is_exact: false })
+    };
+    let symbol = |node: Node<'s>| {
+        let last = if node.is_file() { u32::MAX } else { node.end_line() };
+        lines(node.file().path(), node.start_line().max(1), last, Some(node))
+    };
+    let file_at = |path| snapshot.graph().file_at(path);
+    Ok(match locate::target(snapshot, address)? {
+        Target::Symbol(node) => {
+            // A setter belongs with its getter, and `mod x;` is only a pointer to its file.
+            let is_shown = |twin: &Node| {
+                *twin == node || twin.is_file() || twin.flags().contains(SymbolFlags::SETTER)
+            };
+            twins(node).into_iter().filter(is_shown).map(symbol).collect::<Result<_>>()?
+        }
+        Target::File(path) => vec![lines(path, 1, u32::MAX, file_at(path).map(File::node))?],
+        Target::Lines(path, first, last) => {
+            let spans = |node: &Node| (node.start_line(), node.end_line()) == (first, last);
+            let node = file_at(path).and_then(|file| file.nodes().find(spans));
+            vec![Part { is_exact: true, ..lines(path, first, last, node)? }]
+        }
+        Target::Line(path, line) => {
+            let around = lines(path, line, line, None)?;
+            let node =
+                file_at(path).and_then(|it| locate::tree(snapshot).symbol_at(it, line, line).ok());
+            let is_named = |node: &Node| line == node.name_line() || line == node.start_line();
+            let fits =
+                |node: &Node| cost(&around.source, node.start_line(), node.end_line()) <= room;
+            match node.filter(|it| !it.is_file() && (is_named(it) || fits(it))) {
+                Some(node) => vec![symbol(node)?],
+                None => {
+                    let last = line.saturating_add(CONTEXT_LINES).min(around.source.line_count());
+                    vec![Part { first: line.saturating_sub(CONTEXT_LINES).max(1), last, ..around }]
+                }
+            }
+        }
+        Target::Folder { path, .. } => {
+            let path = if path.is_empty() { "." } else { path };
+            return Err(Error::input(format!("{path} is a folder. Use map to see what it holds.")));
+        }
+    })
+}
+
+/// About the characters that lines take with their numbers.
+fn cost(source: &Source, first: u32, last: u32) -> usize {
+    size(source.lines(first, last)) + (last.saturating_sub(first) as usize + 1) * 5
+}
+
+fn is_outlined(part: &Part<'_>, node: Node<'_>, room: usize) -> bool {
+    let is_large = || holds_members(node) && cost(&part.source, part.first, part.last) > room;
+    !part.is_exact && node.children().next().is_some() && (node.is_file() || is_large())
+}
+
+fn holds_members(node: Node<'_>) -> bool {
+    use SymbolKind::{Impl, Module, Test};
+    node.kind().is_type() || node.kind().is_data() || matches!(node.kind(), Module | Impl | Test)
+}
+
+fn numbered(part: &Part<'_>, answer: &mut Answer) -> Result<()> {
+    let symbol = part.node.filter(|node| !node.is_file());
+    let doc_line = symbol.filter(|_| !part.is_exact).and_then(Node::doc_line);
+    let first = doc_line.map_or(part.first, |line| line.min(part.first));
+    let heading = match symbol {
+        Some(node) => format!("{} {} {}", span(node), node.kind().name(), label(node)),
+        None => format!("{}:{}", part.path, line_range(part.first, part.last)),
+    };
+    let longest = LONGEST_LINE.min(answer.ceiling() / 2);
+    for number in first..=part.last {
+        answer.item(None, || {
+            let row = format!("{number} {}", clipped(part.source.line(number), longest));
+            Ok(Item::new(row.trim_end(), Value::Null).under(&heading))
+        })?;
+    }
+    match symbol.filter(|_| !part.is_exact) {
+        Some(node) => elsewhere(node, &heading, answer),
+        None => Ok(()),
+    }
+}
+
+fn outline(part: &Part<'_>, node: Node<'_>, answer: &mut Answer) -> Result<()> {
+    let whole = format!("{}:{}", part.path, line_range(part.first, part.last));
+    let heading = match node.is_file() {
+        true => format!("{} outline, {}", part.path, counted(part.last as usize, "line")),
+        false => format!("{whole} outline of {}", clipped(node.signature(), LONGEST_SIGNATURE)),
+    };
+    let summary = (!node.summary().is_empty()).then(|| clipped(node.summary(), 200).into_owned());
+    let rows = outlined(node).into_iter().map(|(depth, member)| {
+        let lines = line_range(member.start_line(), member.end_line());
+        format!("{}{lines} {}", "  ".repeat(depth), header(member))
+    });
+    for row in summary.into_iter().chain(rows) {
+        answer.item(None, || Ok(Item::new(row, Value::Null).under(&heading)))?;
+    }
+    if let Some((line, cause)) = node.file().error().filter(|_| node.is_file()) {
+        answer.note(format!("{}:{line} could not be parsed: {cause}", part.path));
+    }
+    elsewhere(node, &heading, answer)
+}
+
+/// The symbols of an outline in the order of the text, each with its depth. What functions hold
+/// is left out.
+fn outlined(node: Node<'_>) -> Vec<(usize, Node<'_>)> {
+    let depth = |member: Node| {
+        let mut owners = std::iter::successors(member.parent(), |it| it.parent());
+        let depth = owners.clone().position(|owner| owner == node)?;
+        owners.by_ref().take(depth).all(holds_members).then_some(depth)
+    };
+    let written = node.file().nodes().filter(|it| !it.flags().contains(SymbolFlags::IMPLICIT));
+    let mut rows: Vec<_> = written.filter_map(|it| Some((depth(it)?, it))).collect();
+    rows.sort_by_key(|&(depth, member)| (member.start_line(), depth));
+    rows
+}
+
+fn header(node: Node<'_>) -> String {
+    match node.signature() {
+        _ if node.kind() == SymbolKind::Test => label(node),
+        "" => format!("{} {}", node.kind().name(), node.name()),
+        signature => clipped(signature, LONGEST_SIGNATURE).into_owned(),
+    }
+}
+
+/// Names the members that a type has outside its body, which its source does not show.
+fn elsewhere(node: Node<'_>, heading: &str, answer: &mut Answer) -> Result<()> {
+    let is_outer = |it: &Node| it.parent().is_none_or(|parent| parent.kind() != SymbolKind::Impl);
+    for extension in node.extensions().filter(is_outer).filter(|it| it.parent() != Some(node)) {
+        answer.item(None, || {
+            let place = match extension.file().id() == node.file().id() {
+                true => line_range(extension.start_line(), extension.end_line()),
+                false => span(extension),
+            };
+            let members: Vec<_> = extension.children().map(|it| it.name().to_owned()).collect();
+            let row = match extension.kind() {
+                SymbolKind::Impl if !members.is_empty() => {
+                    format!("  {place} {}: {}", header(extension), some_of(members.into_iter(), 40))
+                }
+                _ => format!("  {place} {}", header(extension)),
+            };
+            Ok(Item::new(row, Value::Null).under(heading).under("members outside its body:"))
+        })?;
+    }
+    Ok(())
+}
+
+/// A part as JSON. Under a budget it comes in pieces, since a cut never falls inside an item.
+fn results(part: &Part<'_>, answer: &mut Answer) -> Result<()> {
+    let room = answer.ceiling() / 3;
+    let mut first = part.first;
+    while first <= part.last {
+        let mut used = 0;
+        let is_over = |&line: &u32| {
+            used += part.source.line(line).len() + 2;
+            line > first && used > room
+        };
+        let last = (first..=part.last).find(is_over).map_or(part.last, |line| line - 1);
+        answer.item(None, || {
+            let mut json =
+                part.node.map_or_else(|| json!({ "file": part.path, "name": "" }), symbol_json);
+            json["start_line"] = first.into();
+            json["end_line"] = last.into();
+            json["source"] = part.source.lines(first, last).into();
+            if let Some(file) = part.node.filter(|node| node.is_file()) {
+                let members = outlined(file).into_iter().map(|(_, member)| member);
+                let members = members.filter(|it| (first..=last).contains(&it.start_line()));
+                json["outline"] = members.map(symbol_json).collect();
+            }
+            Ok(Item::new("", json))
+        })?;
+        first = last + 1;
+    }
+    Ok(())
+}

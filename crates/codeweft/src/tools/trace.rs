@@ -1,0 +1,278 @@
+//! `trace`: what runs from here, what leads here, or the shortest paths between two symbols.
+
+use codeweft_analysis::address::label;
+use codeweft_analysis::trace::{Branch, Direction, How, Limits, Paths, Step, paths, spread};
+use codeweft_analysis::{Subject, blind_callers, blind_calls, is_test_code};
+use codeweft_facts::Confidence;
+use codeweft_graph::{Graph, Node, Unresolved};
+use serde_json::{Value, json};
+
+use crate::answer::{Answer, Item};
+use crate::call::{Call, Format};
+use crate::error::Result;
+use crate::locate::{self, mention, symbol_json, test_tag};
+use crate::source::Sources;
+use crate::table::{Kind, Parameter, Set, Tool};
+use crate::text::{counted, quote, some_of};
+
+pub(super) const TOOL: Tool = Tool {
+    name: "trace",
+    set: Set::Default,
+    description: "Follow calls across files. Gives what runs from a symbol (down), what leads to it \
+        (up), or with `to` the shortest call paths between two. Goes on through interfaces and \
+        callbacks.",
+    manual: "The answer is a tree in which each symbol stands once, as near to the start as it \
+        can. Going down, a row starts with the line of the call in the row above it, and ends with \
+        the callee's definition; going up, it gives the caller and the site. `via` marks a dispatch, \
+        `value` a function that is handed on, `guess` a match by name alone, and `…` a row that \
+        goes on. A class, file or folder stands for all that it holds.\n\n\
+        Without `depth`, a tree has up to 3 levels, as many as stay readable, and a path up to 20 \
+        steps.\n\n\
+        JSON: `steps[]`: `file`, `line`, `caller`, `callee`, `how`, `via`, `confidence`, `depth`; \
+        `unresolved[]`: `file`, `line`, `name`. With `to`: `total`; `paths[]`: `steps[]`.",
+    parameters: &[
+        Parameter::required("from", Kind::Text, "Address to start at"),
+        Parameter::optional("to", Kind::Text, "Address to reach").positional(),
+        Parameter::optional("direction", Kind::Choice(&["down", "up"]), "Callees or callers"),
+        Parameter::optional("depth", Kind::Number { least: 1, most: 50 }, "Most calls to follow"),
+    ],
+    run,
+};
+
+const TREE_DEPTH: u32 = 3;
+const PATH_DEPTH: u32 = 20;
+const READABLE_BRANCHES: usize = 60;
+const FAN_OUT: usize = 5;
+const MOST_PATHS: usize = 3;
+const MOST_NAMES: usize = 8;
+
+fn run(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
+    let snapshot = call.snapshot()?;
+    let from = locate::subject(snapshot, call.arguments.text("from"))?;
+    let is_up = call.arguments.choice("direction") == "up";
+    let Some(to) = call.arguments.optional_text("to") else {
+        return tree(call, answer, from, if is_up { Direction::Up } else { Direction::Down });
+    };
+    let to = locate::subject(snapshot, to)?;
+    if is_up { connect(call, answer, to, from) } else { connect(call, answer, from, to) }
+}
+
+fn tree(
+    call: &Call<'_>,
+    answer: &mut Answer,
+    (subject, heading): (Subject<'_>, String),
+    direction: Direction,
+) -> Result<()> {
+    let graph = call.snapshot()?.graph();
+    let depth = call.arguments.number("depth");
+    let is_text = call.format == Format::Text;
+    let limits = Limits {
+        depth: depth.unwrap_or(TREE_DEPTH),
+        branches: if is_text && depth.is_none() { READABLE_BRANCHES } else { usize::MAX },
+        fan_out: if is_text { FAN_OUT } else { usize::MAX },
+    };
+    let branches = spread(&subject, direction, limits);
+    let blind_spots = |branch: &Branch| match direction {
+        _ if !branch.is_expanded => Vec::new(),
+        Direction::Down => blind_calls(graph, graph.node(branch.node.id())),
+        Direction::Up => blind_callers(graph, graph.node(branch.node.id())),
+    };
+    let unresolved: Vec<_> = branches.iter().map(blind_spots).collect();
+    let roots = branches.iter().take_while(|branch| branch.step.is_none()).count();
+    let deepest = branches.last().map_or(0, |branch| branch.depth);
+    let noun = if direction == Direction::Down { "callee" } else { "caller" };
+    let within = if deepest > 1 { format!(" in {deepest} levels") } else { String::new() };
+    let (reached, unknown) =
+        (branches.len() - roots, unresolved.iter().map(Vec::len).sum::<usize>());
+    answer.head(format!("{heading}: {}{within}, {unknown} unresolved", counted(reached, noun)));
+    if branches.iter().any(|branch| branch.goes_on) {
+        answer.foot("… goes on: trace from there, or raise depth");
+    }
+    let rows = Rows { branches: &branches, unresolved: &unresolved, direction };
+    if is_text { rows.text(answer, &subject, roots) } else { rows.json(answer) }
+}
+
+struct Rows<'a, 'g> {
+    branches: &'a [Branch<'g>],
+    /// For each branch.
+    unresolved: &'a [Vec<Unresolved<'g>>],
+    direction: Direction,
+}
+
+impl Rows<'_, '_> {
+    fn text(&self, answer: &mut Answer, subject: &Subject<'_>, roots: usize) -> Result<()> {
+        for root in 0..roots {
+            let Branch { node, children, .. } = &self.branches[root];
+            if children.is_empty() && self.remarks(root).is_empty() {
+                continue;
+            }
+            let is_subject = matches!(subject, Subject::Symbol(it) if it.id() == node.id());
+            let title = (!is_subject).then(|| mention(*node));
+            self.below(root, title.as_slice(), answer)?;
+        }
+        Ok(())
+    }
+
+    /// The rows under a branch. The rows above are their headings, so a later page shows them.
+    fn below(&self, position: usize, above: &[String], answer: &mut Answer) -> Result<()> {
+        let branch = &self.branches[position];
+        let indent = "  ".repeat(branch.depth as usize + 1);
+        let leaf = |answer: &mut Answer, tag, row: String| {
+            answer.item(tag, || Ok(above.iter().fold(Item::new(row, Value::Null), Item::under)))
+        };
+        for &child in &branch.children {
+            let row = format!("{indent}{}", self.row(&self.branches[child]));
+            if self.branches[child].children.is_empty() && self.remarks(child).is_empty() {
+                leaf(answer, test_tag(self.branches[child].node), row)?;
+            } else {
+                self.below(child, &[above, &[row]].concat(), answer)?;
+            }
+        }
+        self.remarks(position).iter().try_for_each(|it| leaf(answer, None, format!("{indent}{it}")))
+    }
+
+    fn row(&self, branch: &Branch<'_>) -> String {
+        let Some(step) = branch.step else { return mention(branch.node) };
+        let (line, file) = (step.edge.line(), step.edge.source().file().path());
+        let row = match self.direction {
+            Direction::Down => format!("{line} {}", mention(branch.node)),
+            Direction::Up if branch.node.is_file() => format!("{file}:{line}"),
+            Direction::Up => format!("{} {file}:{line}", label(branch.node)),
+        };
+        format!("{row}{}{}", marks(step), if branch.goes_on { " …" } else { "" })
+    }
+
+    /// What a branch has besides its children.
+    fn remarks(&self, position: usize) -> Vec<String> {
+        let Branch { node, repeats, folded, .. } = &self.branches[position];
+        let mut remarks = Vec::new();
+        if !repeats.is_empty() {
+            let names = repeats.iter().map(|step| label(step.end(self.direction)));
+            remarks.push(format!("also {}", some_of(names, MOST_NAMES)));
+        }
+        let crowd = |step: &Step| match self.direction {
+            Direction::Down => format!("implementations of {}", label(step.edge.target())),
+            Direction::Up if step.confidence() == Confidence::Guess => "guessed by name".into(),
+            Direction::Up if is_test_code(step.edge.source()) => "in tests".into(),
+            Direction::Up => "callers".into(),
+        };
+        let crowds: Vec<String> = folded.iter().map(crowd).collect();
+        remarks.extend(
+            crowds.chunk_by(|a, b| a == b).map(|it| format!("{} more {}", it.len(), it[0])),
+        );
+        let unresolved = &self.unresolved[position];
+        if !unresolved.is_empty() {
+            let site = |site: &Unresolved| match self.direction {
+                Direction::Down => format!("{} {}", site.line(), site.name()),
+                Direction::Up => format!("{}:{}", site.owner().file().path(), site.line()),
+            };
+            remarks.push(match self.direction {
+                Direction::Down => {
+                    format!("unresolved: {}", some_of(unresolved.iter().map(site), MOST_NAMES))
+                }
+                Direction::Up => format!(
+                    "unresolved `{}`: {}",
+                    node.name(),
+                    some_of(unresolved.iter().map(site), 2)
+                ),
+            });
+        }
+        remarks
+    }
+
+    fn json(&self, answer: &mut Answer) -> Result<()> {
+        answer.list("steps");
+        for branch in self.branches {
+            let fresh = branch.children.iter().filter_map(|&child| self.branches[child].step);
+            for step in fresh.chain(branch.repeats.iter().copied()) {
+                answer.item(None, || Ok(Item::new("", step_json(step, branch.depth + 1))))?;
+            }
+        }
+        answer.list("unresolved");
+        self.unresolved.iter().flatten().try_for_each(|site| {
+            let file = site.owner().file().path();
+            let json = || json!({ "file": file, "line": site.line(), "name": site.name() });
+            answer.item(None, || Ok(Item::new("", json())))
+        })
+    }
+}
+
+fn connect<'g>(
+    call: &'g Call<'_>,
+    answer: &mut Answer,
+    (from, from_heading): (Subject<'g>, String),
+    (to, to_heading): (Subject<'g>, String),
+) -> Result<()> {
+    let snapshot = call.snapshot()?;
+    let depth = call.arguments.number("depth").unwrap_or(PATH_DEPTH);
+    let found = paths(&from, &to, depth, MOST_PATHS);
+    answer.field("total", found.total);
+    answer.list("paths");
+    let Some(length) = found.shown.first().map(Vec::len) else {
+        answer.head(format!("{from_heading} -> {to_heading}: no path"));
+        explain_no_path(snapshot.graph(), &found, depth, answer);
+        if paths(&to, &from, depth, 1).total > 0 {
+            answer.note("There is a path the other way: swap from and to.");
+        }
+        return Ok(());
+    };
+    let shown =
+        if found.total > MOST_PATHS as u64 { format!(", {MOST_PATHS} shown") } else { "".into() };
+    let (total, steps) = (counted(found.total as usize, "shortest path"), counted(length, "step"));
+    answer.head(format!("{from_heading} -> {to_heading}: {total} of {steps}{shown}"));
+    let mut sources = Sources::new(snapshot);
+    for (number, path) in (1..).zip(&found.shown) {
+        if call.format == Format::Json {
+            let steps: Value = path.iter().zip(1..).map(|(&it, at)| step_json(it, at)).collect();
+            answer.item(None, || Ok(Item::new("", json!({ "steps": steps }))))?;
+            continue;
+        }
+        for (position, &step) in path.iter().enumerate() {
+            answer.item(None, || {
+                let (caller, line) = (step.edge.source(), step.edge.line());
+                let file = caller.file().path();
+                let text = quote(sources.of(file)?.line(line), step.edge.column() as usize);
+                let name = if caller.is_file() { String::new() } else { label(caller) + " " };
+                let mut row = format!("  {name}{file}:{line}{}  {text}", marks(step));
+                if position + 1 == path.len() {
+                    row += &format!("\n  {}", mention(step.callee));
+                }
+                Ok(Item::new(row, Value::Null).under(format!("path {number}")))
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn explain_no_path(graph: &Graph, found: &Paths<'_>, depth: u32, answer: &mut Answer) {
+    if found.is_cut_short {
+        answer
+            .note(format!("The search ended at {}. Raise depth.", counted(depth as usize, "step")));
+    }
+    let blind = |node: &Node| blind_calls(graph, graph.node(node.id())).len();
+    let unresolved: usize = found.reached.iter().map(blind).sum();
+    let reached = counted(found.reached.len(), "symbol");
+    answer.note(format!("Searched {reached}, with {}.", counted(unresolved, "unresolved call")));
+}
+
+fn marks(step: Step<'_>) -> String {
+    let how = match step.how {
+        How::Call => String::new(),
+        How::Value => " value".to_owned(),
+        How::Dispatch => format!(" via {}", label(step.edge.target())),
+    };
+    if step.confidence() == Confidence::Guess { how + " guess" } else { how }
+}
+
+fn step_json(step: Step<'_>, depth: u32) -> Value {
+    json!({
+        "file": step.edge.source().file().path(),
+        "line": step.edge.line(),
+        "caller": symbol_json(step.edge.source()),
+        "callee": symbol_json(step.callee),
+        "how": step.how.name(),
+        "via": (step.how == How::Dispatch).then(|| label(step.edge.target())),
+        "confidence": step.confidence(),
+        "depth": depth,
+    })
+}

@@ -1,0 +1,229 @@
+//! `uses`: every site that uses a symbol, file or module.
+
+use codeweft_analysis::address::label;
+use codeweft_analysis::{Subject, Use, UseKind, Uses, uses};
+use codeweft_facts::{Confidence, EdgeKind, SymbolKind};
+use codeweft_graph::{Node, Unresolved};
+use serde_json::{Value, json};
+
+use crate::answer::{Answer, Item};
+use crate::call::Call;
+use crate::error::Result;
+use crate::locate::{self, mention, symbol_json, test_tag};
+use crate::source::Sources;
+use crate::table::{Kind, Parameter, Set, Tool};
+use crate::text::{quote, some_of};
+
+pub(super) const TOOL: Tool = Tool {
+    name: "uses",
+    set: Set::Default,
+    description: "Every site that uses a symbol, file or module. Finds callers, references, \
+        importers and implementations, through aliases and interfaces too, and lists what it could \
+        not resolve, so \"none\" can be trusted. Use it before changing a signature.",
+    manual: "A site marked `via` names an interface's method, an overridden method or a field that \
+        holds the function, and may run the target. A `guess` matched by name alone. An unresolved \
+        site uses the same name, and its target is unknown. Sites of one kind on one line count \
+        once.\n\n\
+        The uses of a class include the calls of its constructors. The uses of a file or folder \
+        are those from outside it. `impl` gives subtypes, overrides and the functions that a field \
+        holds.\n\n\
+        JSON: `target`; `uses[]`: `file`, `line`, `kind`, `confidence`, `relation`, `in`, `used`, \
+        `via`, `depth`, `text`; `unresolved[]`: `file`, `line`, `kind`, `name`, `in`, `text`; \
+        `must_change[]`.",
+    parameters: &[
+        Parameter::required("target", Kind::Text, "Address of a symbol, file or folder"),
+        Parameter::optional(
+            "kind",
+            Kind::Choice(&["all", "call", "value", "type", "import", "impl"]),
+            "Which uses",
+        ),
+        Parameter::optional(
+            "depth",
+            Kind::Number { least: 1, most: 10 },
+            "2 adds the users of the users (1)",
+        ),
+    ],
+    run,
+};
+
+const MOST_COUPLED: usize = 6;
+
+fn run(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
+    let snapshot = call.snapshot()?;
+    let (subject, heading) = locate::subject(snapshot, call.arguments.text("target"))?;
+    let only = UseKind::ALL.into_iter().find(|kind| kind.name() == call.arguments.choice("kind"));
+    let depth = call.arguments.number("depth").unwrap_or(1);
+    let found = uses(snapshot.graph(), &subject, only, depth);
+
+    answer.head(format!("{heading}: {}", totals(&found)));
+    let symbol = match subject {
+        Subject::Symbol(node) => Some(node),
+        Subject::Files(_) => None,
+    };
+    answer.field("target", symbol.map_or_else(|| json!({ "file": heading }), symbol_json));
+    let mut rows = Rows { sources: Sources::new(snapshot), symbol, only, is_deep: depth > 1 };
+    answer.list("uses");
+    for &site in &found.sites {
+        let is_guess = site.confidence() == Confidence::Guess;
+        let tag = if is_guess { Some("guessed") } else { test_tag(site.edge.source()) };
+        answer.item(tag, || rows.resolved(site))?;
+    }
+    answer.list("unresolved");
+    for &(site, kind) in &found.unresolved {
+        answer.item(Some("unresolved"), || rows.unresolved(site, kind))?;
+    }
+    coupled(&found, answer);
+    if let Some(note) = symbol.and_then(|node| unseen_callers(node, &found, only)) {
+        answer.note(note);
+    }
+    Ok(())
+}
+
+/// `3 resolved (1 inferred), 1 through an interface, 0 unresolved`.
+fn totals(found: &Uses<'_>) -> String {
+    let count = |test: &dyn Fn(&Use) -> bool| found.sites.iter().filter(|it| test(it)).count();
+    let direct = |confidence| count(&|it| it.via.is_none() && it.confidence() == confidence);
+    let through = |is_data| {
+        count(&|it| {
+            it.confidence() != Confidence::Guess
+                && it.via.is_some_and(|via| via.kind().is_data() == is_data)
+        })
+    };
+    let mut parts = vec![match (direct(Confidence::Exact), direct(Confidence::Inferred)) {
+        (0, 0) => "0 resolved".to_owned(),
+        (exact, 0) => format!("{exact} resolved (exact)"),
+        (0, inferred) => format!("{inferred} resolved (inferred)"),
+        (exact, inferred) => {
+            format!("{} resolved ({exact} exact, {inferred} inferred)", exact + inferred)
+        }
+    }];
+    let others = [
+        (through(false), "through an interface"),
+        (through(true), "through a callback"),
+        (count(&|it| it.confidence() == Confidence::Guess), "guessed by name"),
+    ];
+    parts.extend(others.iter().filter(|it| it.0 > 0).map(|(count, how)| format!("{count} {how}")));
+    parts.push(format!("{} unresolved", found.unresolved.len()));
+    parts.join(", ")
+}
+
+fn coupled(found: &Uses<'_>, answer: &mut Answer) {
+    answer.field("must_change", found.coupled.iter().map(|&it| symbol_json(it)).collect::<Value>());
+    // An override that is among the sites needs no second mention.
+    let is_site = |node: Node| {
+        found.sites.iter().any(|site| site.edge.kind().is_dispatch() && site.edge.source() == node)
+    };
+    let others: Vec<_> = found.coupled.iter().copied().filter(|&it| !is_site(it)).collect();
+    if !others.is_empty() {
+        let others = some_of(others.into_iter().map(mention), MOST_COUPLED);
+        answer.foot(format!("must change with it: {others}"));
+    }
+}
+
+/// Why "no callers" may not mean unused.
+fn unseen_callers(node: Node<'_>, found: &Uses<'_>, only: Option<UseKind>) -> Option<String> {
+    let is_unused = found.sites.is_empty() && found.unresolved.is_empty();
+    if !is_unused || only.is_some_and(|kind| kind != UseKind::Call) {
+        return None;
+    }
+    let block = node.parent().filter(|parent| parent.kind() == SymbolKind::Impl);
+    if let Some(block) = block.filter(|block| block.signature().contains(" for ")) {
+        return Some(format!("It is part of `{}`: a library may call it.", block.signature()));
+    }
+    if let Some(decorator) = node.decorators().next() {
+        return Some(format!("It is marked `{decorator}`: a framework may call it."));
+    }
+    let name = node.name();
+    let is_special = name.len() > 4 && name.starts_with("__") && name.ends_with("__");
+    (is_special && node.kind() == SymbolKind::Method)
+        .then(|| "The language calls it without naming it, and those sites are not listed.".into())
+}
+
+struct Rows<'s> {
+    sources: Sources<'s>,
+    symbol: Option<Node<'s>>,
+    only: Option<UseKind>,
+    is_deep: bool,
+}
+
+impl<'s> Rows<'s> {
+    fn resolved(&mut self, site: Use<'s>) -> Result<Item> {
+        let (edge, user) = (site.edge, site.edge.source());
+        let file = user.file().path();
+        let text = quote(self.sources.of(file)?.line(edge.line()), edge.column() as usize);
+        let mut how = self.how(edge.kind());
+        if Some(site.used) != self.symbol && site.depth > 1 {
+            how.push(label(site.used));
+        }
+        how.extend(site.via.map(|via| format!("via {}", label(via))));
+        let json = json!({
+            "file": file,
+            "line": edge.line(),
+            "kind": site.kind.name(),
+            "confidence": site.confidence(),
+            "relation": relation(edge.kind()),
+            "in": owner(user),
+            "used": label(site.used),
+            "via": site.via.map(label),
+            "depth": site.depth,
+            "text": text,
+        });
+        let is_guess = site.confidence() == Confidence::Guess;
+        let section = match (self.is_deep, is_guess) {
+            (false, false) => None,
+            (false, true) => Some("guessed by name:".to_owned()),
+            (true, false) => Some(format!("depth {}:", site.depth)),
+            (true, true) => Some(format!("depth {}, guessed by name:", site.depth)),
+        };
+        let item = Item::new(row(edge.line(), user, &how, &text), json);
+        Ok(section.into_iter().fold(item, Item::under).under(file))
+    }
+
+    fn unresolved(&mut self, site: Unresolved<'s>, kind: UseKind) -> Result<Item> {
+        let file = site.owner().file().path();
+        let text = quote(self.sources.of(file)?.line(site.line()), site.column() as usize);
+        let json = json!({
+            "file": file,
+            "line": site.line(),
+            "kind": kind.name(),
+            "name": site.name(),
+            "in": owner(site.owner()),
+            "text": text,
+        });
+        let row = row(site.line(), site.owner(), &self.how(site.kind()), &text);
+        Ok(Item::new(row, json).under("unresolved, same name:").under(file))
+    }
+
+    /// The kind of use, unless the question already says it.
+    fn how(&self, kind: EdgeKind) -> Vec<String> {
+        let word = relation(kind);
+        if self.only.is_some_and(|it| it.name() == word) { Vec::new() } else { vec![word.into()] }
+    }
+}
+
+fn owner(node: Node<'_>) -> Option<String> {
+    (!node.is_file()).then(|| label(node))
+}
+
+fn row(line: u32, user: Node<'_>, how: &[String], text: &str) -> String {
+    let columns = [owner(user).unwrap_or_default(), how.join(" "), text.to_owned()];
+    let columns: Vec<_> = columns.into_iter().filter(|column| !column.is_empty()).collect();
+    format!("  {line} {}", columns.join("  "))
+}
+
+fn relation(kind: EdgeKind) -> &'static str {
+    match kind {
+        EdgeKind::Call => "call",
+        EdgeKind::Read => "value",
+        EdgeKind::Write => "write",
+        EdgeKind::Type => "type",
+        EdgeKind::Import => "import",
+        EdgeKind::Inherit => "extends",
+        EdgeKind::Implement => "implements",
+        EdgeKind::Decorate => "decorator",
+        EdgeKind::Throw => "throws",
+        EdgeKind::Override => "overrides",
+        EdgeKind::Fill => "fills",
+        EdgeKind::Declare => "declares",
+    }
+}
