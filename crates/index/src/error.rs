@@ -1,7 +1,7 @@
 //! What can go wrong. Each message names the cause and the next step.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A failure of the indexer.
 #[derive(Debug, thiserror::Error)]
@@ -47,6 +47,18 @@ pub enum Error {
     #[error("cannot {action} {}: {source}. Check the path, its permissions and the free space", path.display())]
     Io { action: &'static str, path: PathBuf, source: io::Error },
 
+    #[error(
+        "{} was refused, and nothing changed: {cause}. Save the snapshot again, or index without it",
+        path.display()
+    )]
+    BadArchive { path: PathBuf, cause: String },
+
+    #[error("{0} exists and is not a sound codeweft snapshot. Remove it, or choose another file")]
+    WouldOverwrite(PathBuf),
+
+    #[error("there is no index of {0}. `codeweft projects` lists them")]
+    NoSuchProject(PathBuf),
+
     #[error("indexing was cancelled. Ask again to go on from where it stopped")]
     Cancelled,
 
@@ -58,5 +70,9 @@ impl Error {
     /// Whether the fault is codeweft's own, and not in what it was given.
     pub fn is_internal(&self) -> bool {
         matches!(self, Self::Internal(_))
+    }
+
+    pub(crate) fn io(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
+        move |source| Self::Io { action, path: path.to_owned(), source }
     }
 }

@@ -1,46 +1,55 @@
-//! The index of one tree, made anew for each refresh.
+//! The index of one tree, and what a process remembers of it between refreshes.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::Duration;
 
-use codeweft_facts::Language;
-use codeweft_graph::{Graph, LinkedFile};
-use codeweft_link::{Manifest, SourceFile};
-use codeweft_search::{FileTerms, SearchIndex};
-use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_128;
+use codeweft_store::Cache;
 
-use crate::{Error, Options, Phase, Progress, decode};
+use crate::generation::{Backing, GENERATION_FILE};
+use crate::refresh::{DAMAGE_NOTICE, Refresh};
+use crate::scan::{self, Changes, Rules, Scan, Watcher};
+use crate::{Error, Options, Progress, Settings, Snapshot, limits, root};
 
-/// The index of one tree.
+/// How often a thread that waits for another's refresh looks whether it is cancelled.
+const CANCEL_POLL: Duration = Duration::from_millis(20);
+
+/// The index of one tree. Threads can share it, and any number of processes can use the same one.
 pub struct Index {
     root: PathBuf,
     options: Options,
+    pub(crate) cache: Cache,
+    /// Empty while a refresh has it.
+    state: Mutex<Option<State>>,
+    returned: Condvar,
 }
 
-/// A file that is not in the graph, though its name promises source.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Skipped {
-    /// Its path from the root.
-    pub file: String,
-    /// Why it was left out.
-    pub reason: String,
+#[derive(Default)]
+struct State {
+    last: Option<Arc<Snapshot>>,
+    /// What `last` was made under, if the watcher has heard every change since.
+    watched: Option<Surroundings>,
+    watcher: Option<Watcher>,
+    /// Why the tree cannot be watched.
+    watch_failure: Option<String>,
+    found_damage: bool,
 }
 
-/// The tree as one refresh found it.
-pub struct Snapshot {
-    root: PathBuf,
-    graph: Graph,
-    search: SearchIndex,
-    paths: Vec<String>,
-    skipped: Vec<Skipped>,
+/// What decides a snapshot and is not under the watcher's eye.
+#[derive(PartialEq)]
+struct Surroundings {
+    settings: Settings,
+    rules_above: u64,
+    /// Another folder can take the root's path without anything happening to the root.
+    root: Option<(u64, u64)>,
 }
 
 impl Index {
     /// Opens the index of `root`, without reading anything yet.
     pub fn open(root: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
-        let root = crate::root::checked_root(root.as_ref(), options.allowed_root.as_deref())?;
-        Ok(Self { root, options })
+        let root = root::checked_root(root.as_ref(), options.allowed_root.as_deref())?;
+        let (cache, state) = (crate::cache(&options), Mutex::new(Some(State::default())));
+        Ok(Self { root, options, cache, state, returned: Condvar::new() })
     }
 
     /// The real path of the root.
@@ -53,99 +62,119 @@ impl Index {
         &self.options
     }
 
-    /// The tree with every write that has finished.
+    /// The tree with every write that finished before this call.
     pub fn refresh(&self, progress: &Progress) -> Result<Arc<Snapshot>, Error> {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.options.workers.unwrap_or(0) as usize)
-            .stack_size(codeweft_extract::STACK_BYTES);
-        pool.build().map_err(internal)?.install(|| self.build(progress)).map(Arc::new)
+        self.take_turn(progress)?.state.refresh(self, progress)
     }
 
-    fn build(&self, progress: &Progress) -> Result<Snapshot, Error> {
-        let (mut texts, mut skipped) = (Vec::new(), Vec::new());
-        for entry in ignore::WalkBuilder::new(&self.root).require_git(false).build().flatten() {
-            let path = entry.path().strip_prefix(&self.root).ok().and_then(Path::to_str);
-            let Some(path) = path.filter(|_| entry.path().is_file()) else { continue };
-            let Ok(bytes) = std::fs::read(entry.path()) else { continue };
-            match (xxh3_128(&bytes), decode(bytes), Language::of_path(path)) {
-                (hash, Some(text), _) => texts.push((path.to_owned(), hash, text)),
-                (_, None, None) => {}
-                _ => skipped.push(Skipped { file: path.to_owned(), reason: "binary".into() }),
+    /// Like [`Self::refresh`], but first reads the whole stored index against its checksum.
+    pub fn refresh_verified(&self, progress: &Progress) -> Result<Arc<Snapshot>, Error> {
+        let state = &mut self.take_turn(progress)?.state;
+        let snapshot = state.refresh(self, progress)?;
+        if !matches!(&snapshot.generation.backing, Backing::Mapped(stored) if !stored.verify()) {
+            return Ok(snapshot);
+        }
+        let project = self.cache.project(&self.root);
+        project.discard(GENERATION_FILE).map_err(Error::io("rebuild", project.folder()))?;
+        (state.last, state.found_damage) = (None, true);
+        state.refresh(self, progress)
+    }
+
+    pub(crate) fn settings(&self) -> Result<Settings, Error> {
+        Settings::load(Some(&self.root), &self.options)
+    }
+
+    pub(crate) fn rules_above(&self) -> Rules {
+        Rules::above(&self.root, self.options.allowed_root.as_deref())
+    }
+
+    fn take_turn(&self, progress: &Progress) -> Result<Turn<'_>, Error> {
+        let mut slot = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            progress.check()?;
+            if let Some(state) = slot.take() {
+                return Ok(Turn { index: self, state });
+            }
+            let woken = self.returned.wait_timeout(slot, CANCEL_POLL);
+            slot = woken.unwrap_or_else(PoisonError::into_inner).0;
+        }
+    }
+}
+
+/// One thread's hold on the state.
+struct Turn<'i> {
+    index: &'i Index,
+    state: State,
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        let state = std::mem::take(&mut self.state);
+        *self.index.state.lock().unwrap_or_else(PoisonError::into_inner) = Some(state);
+        self.index.returned.notify_all();
+    }
+}
+
+impl State {
+    fn refresh(&mut self, index: &Index, progress: &Progress) -> Result<Arc<Snapshot>, Error> {
+        let root = index.root();
+        let rules = index.rules_above();
+        let surroundings = Surroundings {
+            settings: index.settings()?,
+            rules_above: rules.hash(),
+            root: root.metadata().ok().map(|metadata| scan::identity(&metadata)),
+        };
+        let settings = &surroundings.settings;
+        self.found_damage |= self.last.take_if(|last| !last.generation.is_intact()).is_some();
+        self.set_watching(index.options.watch && settings.watches());
+
+        // From here the events are consumed, so a refresh that fails leaves the next one to scan.
+        let is_watched = self.watched.take().is_some_and(|it| it == surroundings);
+        let heard = self.watcher.as_ref().map(Watcher::changes);
+        let changes = heard.filter(|_| is_watched && self.last.is_some()).unwrap_or(Changes::Unknown);
+        let snapshot = match (&self.last, &changes) {
+            (Some(last), Changes::In(folders)) if folders.is_empty() && !last.is_elusive => {
+                Arc::clone(last)
+            }
+            _ => {
+                if root::checked_root(root, index.options.allowed_root.as_deref())? != root {
+                    let cause = "it has been replaced by a link".to_owned();
+                    return Err(Error::BadRoot { path: root.to_owned(), cause });
+                }
+                let watcher = self.watcher.as_ref();
+                let scan = Scan { root, settings, changes: &changes, watcher, progress };
+                let refresh = Refresh::new(scan, &index.cache, self.notices(settings));
+                let last = self.last.as_deref();
+                Arc::new(limits::with_workers(settings, || refresh.run(last, rules))?)
+            }
+        };
+
+        if let Some(failure) = self.watcher.as_ref().and_then(Watcher::failure) {
+            (self.watch_failure, self.watcher) = (Some(failure.clone()), None);
+        }
+        self.watched = self.watcher.is_some().then_some(surroundings);
+        (self.last, self.found_damage) = (Some(Arc::clone(&snapshot)), false);
+        Ok(snapshot)
+    }
+
+    fn set_watching(&mut self, is_wanted: bool) {
+        if !is_wanted {
+            (self.watcher, self.watch_failure) = (None, None);
+        } else if self.watcher.is_none() && self.watch_failure.is_none() {
+            self.watched = None;
+            match Watcher::new() {
+                Ok(watcher) => self.watcher = watcher,
+                Err(failure) => self.watch_failure = Some(failure),
             }
         }
-        texts.sort();
-        progress.enter(Phase::Parsing, texts.len())?;
-        let parsed = texts.par_iter().filter_map(|(path, hash, text)| {
-            progress.advance();
-            let facts = codeweft_extract::extract(Language::of_path(path)?, text);
-            Some((path, *hash, FileTerms::of(text, &facts), facts))
-        });
-        let parsed: Vec<_> = parsed.collect();
-        let sources: Vec<_> =
-            parsed.iter().map(|it| SourceFile { path: it.0, facts: &it.3 }).collect();
-        let manifests = texts.iter().filter(|it| codeweft_link::is_manifest(&it.0));
-        let manifests: Vec<_> = manifests.map(|(path, _, text)| Manifest { path, text }).collect();
-        let linked = codeweft_link::link(&sources, &manifests, codeweft_extract::extract);
-        let files = parsed.iter().zip(&linked.files).map(|((path, hash, _, facts), links)| {
-            LinkedFile { path, content_hash: *hash, facts, links }
-        });
-        let graph = codeweft_graph::build(&files.collect::<Vec<_>>(), &linked.packages);
-        let graph = Graph::open(Arc::new(graph)).map_err(internal)?;
-        let terms: Vec<_> = parsed.iter().map(|it| &it.2).collect();
-        let search = codeweft_search::build(&graph, &terms);
-        let search = SearchIndex::open(Arc::new(search)).map_err(internal)?;
-        let paths = texts.iter().map(|it| it.0.clone()).collect();
-        Ok(Snapshot { root: self.root.clone(), graph, search, paths, skipped })
-    }
-}
-
-fn internal(error: impl ToString) -> Error {
-    Error::Internal(error.to_string())
-}
-
-impl Snapshot {
-    /// The real path of the root.
-    pub fn root(&self) -> &Path {
-        &self.root
     }
 
-    /// The code graph.
-    pub fn graph(&self) -> &Graph {
-        &self.graph
-    }
-
-    /// The search index of that graph.
-    pub fn search(&self) -> &SearchIndex {
-        &self.search
-    }
-
-    /// Every text file that is not ignored, parsed or not, in order.
-    pub fn paths(&self) -> &[String] {
-        &self.paths
-    }
-
-    /// The files that were left out of the graph, in order.
-    pub fn skipped(&self) -> &[Skipped] {
-        &self.skipped
-    }
-
-    /// What the user should know about the index itself.
-    pub fn notices(&self) -> &[String] {
-        &[]
-    }
-
-    /// The text of a file inside the root, decoded as the indexer decodes it.
-    pub fn read(&self, path: &str) -> Result<String, Error> {
-        let missing = |_| Error::NoSuchFile(path.to_owned());
-        let real = self.root.join(path).canonicalize().map_err(missing)?;
-        if !real.starts_with(&self.root) {
-            return Err(Error::OutsideRoot(path.to_owned()));
-        }
-        let bytes = std::fs::read(real).map_err(missing)?;
-        if self.graph.file_at(path).is_some_and(|file| file.content_hash() != xxh3_128(&bytes)) {
-            return Err(Error::Changed(path.to_owned()));
-        }
-        decode(bytes)
-            .ok_or_else(|| Error::Unreadable { path: path.into(), reason: "binary".into() })
+    fn notices(&self, settings: &Settings) -> Vec<String> {
+        let mut notices = settings.notices().to_vec();
+        notices.extend(self.found_damage.then(|| DAMAGE_NOTICE.to_owned()));
+        notices.extend(self.watch_failure.as_ref().map(|failure| {
+            format!("the tree cannot be watched ({failure}), so each answer scans it first")
+        }));
+        notices
     }
 }

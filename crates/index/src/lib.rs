@@ -1,15 +1,65 @@
 //! Keeps the code graph of a tree in step with its files.
+//!
+//! [`Index::refresh`] gives a [`Snapshot`] that reflects every write that has finished. It rests on
+//! three stored things. Each can be lost by itself, which only costs time:
+//!
+//! - the *table* lists the tree's folders and files, each with a *stamp* that changes when it does;
+//! - a *generation* is the graph and the search index of one set of *inputs*: the paths and hashes
+//!   of all source files and manifests;
+//! - the facts and search terms of each source text are a blob that all trees share.
+//!
+//! A refresh scans for stamps that differ and reads those files. If the inputs are then those of a
+//! generation, it is done. Otherwise it links all facts into a new one.
 
+mod archive;
 mod decode;
+mod disk;
 mod error;
+mod generation;
 mod index;
+mod integrity;
+mod limits;
+mod load;
 mod options;
 mod progress;
+mod projects;
+mod refresh;
 mod root;
+mod scan;
+mod settings;
+mod snapshot;
+mod table;
 
+pub use archive::{ARCHIVE_PATH, Loaded, Saved};
 pub use decode::decode;
 pub use error::Error;
-pub use index::{Index, Skipped, Snapshot};
+pub use index::Index;
+pub use integrity::Problem;
 pub use options::Options;
-pub use progress::{Phase, Progress};
+pub use progress::{Phase, Progress, Work};
+pub use projects::{ProjectInfo, Projects};
 pub use root::resolve_root;
+pub use settings::{Origin, Scope, Setting, Settings, Value};
+pub use snapshot::{Skipped, Snapshot};
+
+/// Changes whenever the same tree could give another table, or the same bytes another text.
+const VERSION: u32 = 1;
+
+/// One number for the release and some of its parts' versions.
+fn version_of(parts: &[u32]) -> u64 {
+    let text = format!("{} {parts:?}", env!("CARGO_PKG_VERSION"));
+    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+}
+
+/// The store, under a version that covers all that decides a table or a generation.
+fn cache(options: &Options) -> codeweft_store::Cache {
+    let version = version_of(&[
+        VERSION,
+        codeweft_extract::VERSION,
+        codeweft_graph::FORMAT_VERSION,
+        codeweft_link::VERSION,
+        codeweft_search::VERSION,
+        codeweft_store::FORMAT_VERSION,
+    ]);
+    codeweft_store::Cache::new(&options.cache_dir, version)
+}

@@ -37,6 +37,17 @@ impl Phase {
     }
 }
 
+/// What a refresh had to do, in files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    /// Opened, because they were new or might have changed.
+    pub read: u64,
+    /// Parsed, because no tree had shown their text before.
+    pub parsed: u64,
+    /// Linked.
+    pub linked: u64,
+}
+
 /// The state of one refresh. Clones share it.
 #[derive(Clone, Debug, Default)]
 pub struct Progress(Arc<Shared>);
@@ -47,6 +58,9 @@ struct Shared {
     done: AtomicU64,
     total: AtomicU64,
     cancelled: AtomicBool,
+    read: AtomicU64,
+    parsed: AtomicU64,
+    linked: AtomicU64,
 }
 
 impl Progress {
@@ -63,6 +77,12 @@ impl Progress {
     /// The files that this stage has to deal with; 0 if it does not count them.
     pub fn total(&self) -> u64 {
         self.0.total.load(Relaxed)
+    }
+
+    /// What the refresh has done so far.
+    pub fn work(&self) -> Work {
+        let Shared { read, parsed, linked, .. } = &*self.0;
+        Work { read: read.load(Relaxed), parsed: parsed.load(Relaxed), linked: linked.load(Relaxed) }
     }
 
     /// Makes the refresh end soon with [`Error::Cancelled`]. What it has parsed is kept.
@@ -88,5 +108,17 @@ impl Progress {
 
     pub(crate) fn advance(&self) {
         self.0.done.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn count_read(&self) {
+        self.0.read.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn count_parsed(&self) {
+        self.0.parsed.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn count_linked(&self, files: usize) {
+        self.0.linked.fetch_add(files as u64, Relaxed);
     }
 }

@@ -1,0 +1,164 @@
+//! The settings that exist, and the values that each accepts.
+
+use std::fmt;
+
+use codeweft_facts::Language;
+
+/// The table whose keys are file extensions.
+pub(super) const EXTENSIONS: &str = "extensions";
+
+/// What an extension can be read as. `text` is not parsed.
+pub(super) const LANGUAGES: [(&str, Option<Language>); 9] = [
+    ("c", Some(Language::C)),
+    ("go", Some(Language::Go)),
+    ("java", Some(Language::Java)),
+    ("javascript", Some(Language::JavaScript)),
+    ("python", Some(Language::Python)),
+    ("rust", Some(Language::Rust)),
+    ("text", None),
+    ("tsx", Some(Language::Tsx)),
+    ("typescript", Some(Language::TypeScript)),
+];
+
+/// The value of a setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// A whole number.
+    Count(u64),
+    /// On or off.
+    Switch(bool),
+    /// One of a few words.
+    Word(&'static str),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count(count) => count.fmt(f),
+            Self::Switch(is_on) => is_on.fmt(f),
+            Self::Word(word) => word.fmt(f),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Accepts {
+    Count(u64, u64),
+    Switch,
+    Language,
+}
+
+pub(super) struct Key {
+    pub(super) name: &'static str,
+    pub(super) default: Value,
+    accepts: Accepts,
+    /// It is about the machine, so a repository has no say.
+    pub(super) is_users: bool,
+    pub(super) about: &'static str,
+}
+
+/// Large enough for any purpose, and small enough to be turned into bytes.
+const ANY: u64 = u32::MAX as u64;
+
+pub(super) const KEYS: [Key; 8] = [
+    Key {
+        name: "cache_mb",
+        default: Value::Count(2048),
+        accepts: Accepts::Count(0, ANY),
+        is_users: true,
+        about: "The most MiB of parsed facts kept for all projects together",
+    },
+    Key {
+        name: "max_file_mb",
+        default: Value::Count(8),
+        accepts: Accepts::Count(1, crate::limits::MAX_TEXT_MB),
+        is_users: false,
+        about: "Larger source files are not parsed; C files may be four times as large",
+    },
+    Key {
+        name: "max_files",
+        default: Value::Count(0),
+        accepts: Accepts::Count(0, ANY),
+        is_users: false,
+        about: "A tree with more files is refused; 0 for no cap",
+    },
+    Key {
+        name: "max_source_mb",
+        default: Value::Count(0),
+        accepts: Accepts::Count(0, ANY),
+        is_users: false,
+        about: "A tree with more MiB of source is refused; 0 for no cap",
+    },
+    Key {
+        name: "memory_mb",
+        default: Value::Count(0),
+        accepts: Accepts::Count(0, ANY),
+        is_users: true,
+        about: "A tree that needs more MiB of memory is refused; 0 for the container's limit",
+    },
+    Key {
+        name: "skip_minified",
+        default: Value::Switch(true),
+        accepts: Accepts::Switch,
+        is_users: false,
+        about: "Whether minified JavaScript is left unparsed",
+    },
+    Key {
+        name: "watch",
+        default: Value::Switch(true),
+        accepts: Accepts::Switch,
+        is_users: false,
+        about: "Whether a server watches the tree; if not, it scans before each answer",
+    },
+    Key {
+        name: "workers",
+        default: Value::Count(0),
+        accepts: Accepts::Count(0, 256),
+        is_users: true,
+        about: "Threads for indexing; 0 for as many as cores and memory allow",
+    },
+];
+
+const EXTENSION_KEY: Key = Key {
+    name: "extensions.EXT",
+    default: Value::Word("text"),
+    accepts: Accepts::Language,
+    is_users: false,
+    about: "The language that files with this extension are read as",
+};
+
+/// The extension that a name such as `extensions.inc` is about.
+pub(super) fn extension_of(name: &str) -> Option<&str> {
+    let extension = name.strip_prefix(EXTENSIONS)?.strip_prefix('.')?;
+    (!extension.is_empty() && !extension.contains(['.', '/', '*'])).then_some(extension)
+}
+
+impl Key {
+    /// The error lists the names that exist.
+    pub(super) fn named(name: &str) -> Result<&'static Self, String> {
+        let key = KEYS.iter().find(|key| key.name == name);
+        key.or(extension_of(name).map(|_| &EXTENSION_KEY)).ok_or_else(|| {
+            let names: Vec<_> = KEYS.iter().chain([&EXTENSION_KEY]).map(|key| key.name).collect();
+            format!("there is no setting {name}. The settings are {}", names.join(", "))
+        })
+    }
+
+    /// The error says what `name` accepts.
+    pub(super) fn parse(&self, name: &str, text: &str) -> Result<Value, String> {
+        let value = match self.accepts {
+            Accepts::Count(low, high) => {
+                text.parse().ok().filter(|count| (low..=high).contains(count)).map(Value::Count)
+            }
+            Accepts::Switch => text.parse().ok().map(Value::Switch),
+            Accepts::Language => LANGUAGES.iter().find(|it| it.0 == text).map(|it| Value::Word(it.0)),
+        };
+        value.ok_or_else(|| {
+            let accepted = match self.accepts {
+                Accepts::Count(low, high) => format!("a whole number from {low} to {high}"),
+                Accepts::Switch => "true or false".to_owned(),
+                Accepts::Language => format!("one of {}", LANGUAGES.map(|it| it.0).join(", ")),
+            };
+            format!("{name} cannot be {text:?}. Give it {accepted}")
+        })
+    }
+}

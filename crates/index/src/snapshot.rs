@@ -1,0 +1,113 @@
+//! The tree as one refresh found it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use codeweft_graph::Graph;
+use codeweft_search::SearchIndex;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::Error;
+use crate::disk::{self, Regular};
+use crate::generation::Generation;
+use crate::limits::{MAX_TEXT_MB, MIB};
+use crate::table::{self, Kind, Reason, Table};
+
+/// A file or folder that is left out, though it may hold source.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Skipped {
+    /// Its path from the root.
+    pub file: String,
+    /// Why it is left out.
+    pub reason: String,
+}
+
+/// The tree as one refresh found it. It never changes.
+pub struct Snapshot {
+    root: PathBuf,
+    pub(crate) table: Arc<Table>,
+    pub(crate) generation: Generation,
+    /// Whether some folder can change without a watcher being told.
+    pub(crate) is_elusive: bool,
+    notices: Vec<String>,
+    paths: OnceLock<Vec<String>>,
+    skipped: OnceLock<Vec<Skipped>>,
+}
+
+impl Snapshot {
+    pub(crate) fn new(
+        root: &Path,
+        table: Arc<Table>,
+        generation: Generation,
+        notices: Vec<String>,
+    ) -> Self {
+        let is_elusive = table.folders.iter().any(|folder| folder.is_elusive);
+        let (paths, skipped) = Default::default();
+        Self { root: root.to_owned(), table, generation, is_elusive, notices, paths, skipped }
+    }
+
+    /// The real path of the root.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The code graph.
+    pub fn graph(&self) -> &Graph {
+        &self.generation.graph
+    }
+
+    /// The search index of that graph.
+    pub fn search(&self) -> &SearchIndex {
+        &self.generation.search
+    }
+
+    /// Every text file that is not ignored, parsed or not, in order.
+    pub fn paths(&self) -> &[String] {
+        self.paths.get_or_init(|| {
+            let texts = table::entries(&self.table.folders).filter(|(_, entry)| entry.kind.is_text());
+            let mut paths: Vec<_> = texts.map(|(folder, it)| disk::join(folder, &it.name)).collect();
+            paths.sort();
+            paths
+        })
+    }
+
+    /// What is left out of the graph, in order. Those that are text are still among the paths.
+    pub fn skipped(&self) -> &[Skipped] {
+        self.skipped.get_or_init(|| {
+            let files = table::entries(&self.table.folders).filter_map(|(folder, entry)| {
+                let Kind::Skipped(reason) = &entry.kind else { return None };
+                Some(Skipped { file: disk::join(folder, &entry.name), reason: reason.to_string() })
+            });
+            let folders = self.table.folders.iter().filter_map(|folder| {
+                let reason = Reason::Unreadable(folder.failure.clone()?).to_string();
+                Some(Skipped { file: folder.path.clone(), reason })
+            });
+            let mut skipped: Vec<_> = files.chain(folders).collect();
+            skipped.sort();
+            skipped
+        })
+    }
+
+    /// What the user should know about the index itself.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    /// The text of a file inside the root, decoded as the indexer decodes it. For a file of the graph
+    /// it is the very text that was indexed, or else the error is [`Error::Changed`].
+    pub fn read(&self, path: &str) -> Result<String, Error> {
+        let changed = || Error::Changed(path.to_owned());
+        let (file, real) = Regular::open_inside(&self.root, path)
+            .map_err(|error| self.graph().file_at(path).map_or(error, |_| changed()))?;
+        let text = match file.bytes > MAX_TEXT_MB * MIB {
+            true => Err(Reason::TooLargeToRead(MAX_TEXT_MB).to_string()),
+            false => (file.read(MAX_TEXT_MB * MIB).map_err(|error| error.to_string()))
+                .and_then(|bytes| crate::decode(bytes).ok_or_else(|| "it is binary".to_owned())),
+        };
+        let hash = || text.as_ref().ok().map(|text| xxh3_128(text.as_bytes()));
+        if self.graph().file_at(&real).is_some_and(|file| Some(file.content_hash()) != hash()) {
+            return Err(changed());
+        }
+        text.map_err(|reason| Error::Unreadable { path: path.to_owned(), reason })
+    }
+}

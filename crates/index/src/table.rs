@@ -1,0 +1,145 @@
+//! The table: what was last seen of each folder and file that is not ignored.
+
+use std::fmt;
+use std::sync::Arc;
+
+use codeweft_facts::Language;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::scan::{RuleFiles, Stamp};
+
+/// The table's name in the store.
+pub(crate) const TABLE_FILE: &str = "table";
+
+#[derive(Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Table {
+    /// A hash of the settings that decided each [`Kind`].
+    pub(crate) settings: u64,
+    /// The [`inputs`] of `folders`.
+    pub(crate) inputs: u128,
+    /// Ordered by path. Those that a refresh finds unchanged are shared with the table before.
+    pub(crate) folders: Vec<Arc<Folder>>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Folder {
+    pub(crate) path: String,
+    pub(crate) stamp: Stamp,
+    /// A hash of all that the folders above it decide about what it holds.
+    pub(crate) inherited: u64,
+    pub(crate) rule_files: Option<Arc<RuleFiles>>,
+    /// Whether it can change without a watcher being told.
+    pub(crate) is_elusive: bool,
+    /// Why it could not be listed.
+    pub(crate) failure: Option<String>,
+    /// Ordered by name.
+    pub(crate) files: Vec<Entry>,
+    /// Ordered by name.
+    pub(crate) folders: Vec<(String, Access)>,
+}
+
+/// What the ignore rules say about a folder that has to be entered.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Access {
+    /// Nothing.
+    Open,
+    /// A `!` rule names it, so no built-in rule excludes it.
+    Forced,
+    /// It is excluded, but a `!` rule may name something in it.
+    Excluded,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub(crate) name: String,
+    pub(crate) stamp: Stamp,
+    pub(crate) bytes: u64,
+    pub(crate) kind: Kind,
+    /// Of an input's decoded text; otherwise 0. An unread file keeps the one it had.
+    pub(crate) hash: u128,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Kind {
+    /// New or changed. No finished table holds one.
+    Unread,
+    Source(Language),
+    Manifest,
+    Text,
+    /// Not text, and no one expects it to be.
+    Other,
+    Skipped(Reason),
+}
+
+/// Why a file is left out.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Reason {
+    Binary,
+    Minified,
+    /// Over a limit in MiB, but it can be searched as text.
+    TooLargeToParse(u64),
+    TooLargeToRead(u64),
+    OutsideLink,
+    NotRegular,
+    Unreadable(String),
+    Fault(String),
+}
+
+impl Kind {
+    pub(crate) fn is_input(&self) -> bool {
+        matches!(self, Self::Source(_) | Self::Manifest)
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        use Reason::{Fault, Minified, TooLargeToParse};
+        self.is_input()
+            || matches!(self, Self::Text | Self::Skipped(Minified | TooLargeToParse(_) | Fault(_)))
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Binary => write!(f, "binary"),
+            Self::Minified => write!(f, "minified (setting skip_minified)"),
+            Self::TooLargeToParse(limit) => {
+                write!(f, "too large to parse: over {limit} MiB (setting max_file_mb)")
+            }
+            Self::TooLargeToRead(limit) => write!(f, "too large to read: over {limit} MiB"),
+            Self::OutsideLink => write!(f, "a link that leads outside the root"),
+            Self::NotRegular => write!(f, "not a regular file"),
+            Self::Unreadable(cause) => write!(f, "unreadable: {cause}"),
+            Self::Fault(cause) => write!(f, "the parser failed: {cause}"),
+        }
+    }
+}
+
+impl Table {
+    pub(crate) fn decode(stored: &codeweft_store::Sealed) -> Option<Self> {
+        let [bytes] = stored.parts()?;
+        postcard::from_bytes(bytes.as_ref()).ok()
+    }
+}
+
+/// Every file, with its folder's path.
+pub(crate) fn entries(folders: &[Arc<Folder>]) -> impl Iterator<Item = (&str, &Entry)> {
+    folders.iter().flat_map(|folder| folder.files.iter().map(|entry| (folder.path.as_str(), entry)))
+}
+
+/// A hash of all that the graph is a function of.
+pub(crate) fn inputs(folders: &[Arc<Folder>]) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    for (folder, entry) in entries(folders) {
+        let role = match entry.kind {
+            Kind::Source(language) => language as u8,
+            Kind::Manifest => u8::MAX,
+            _ => continue,
+        };
+        let hash = entry.hash.to_le_bytes();
+        for bytes in [folder.as_bytes(), b"/", entry.name.as_bytes(), &[0, role], &hash] {
+            hasher.update(bytes);
+        }
+    }
+    hasher.digest128()
+}
