@@ -18,7 +18,7 @@ use crate::layout::{
 pub struct LinkedFile<'a> {
     /// Its path from the root, with `/`.
     pub path: &'a str,
-    /// The hash of its bytes.
+    /// The hash of its text.
     pub content_hash: u128,
     /// Its facts.
     pub facts: &'a FileFacts,

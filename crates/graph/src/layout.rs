@@ -35,7 +35,7 @@ pub(crate) enum Section {
     UnresolvedNames,
     /// The packages, in postcard's encoding.
     Packages,
-    /// One for each file. They are outside the digest, since line ends and encodings change them.
+    /// One for each file. They are outside the digest, since any comment changes them.
     ContentHashes,
 }
 

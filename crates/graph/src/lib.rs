@@ -5,6 +5,7 @@
 //! Files are ordered by path and symbols by file, which makes the bytes a function of the tree.
 
 mod build;
+mod check;
 mod graph;
 mod layout;
 mod views;

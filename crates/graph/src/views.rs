@@ -45,7 +45,7 @@ impl<'g> File<'g> {
         self.string(self.record.language)
     }
 
-    /// The hash of the bytes that were indexed.
+    /// The hash of the text that was indexed.
     pub fn content_hash(self) -> u128 {
         self.graph.records::<U128>(Section::ContentHashes)[self.id.0 as usize].get()
     }

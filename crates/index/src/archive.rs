@@ -76,7 +76,10 @@ impl Index {
         let wanted: FxHashSet<u128> = keys.iter().copied().collect();
         let (blobs, mut taken) = (self.cache.blobs(), FxHashSet::default());
         let take = |key, bytes: &[u8]| {
-            if postcard::from_bytes::<Parsed>(bytes).is_ok() && taken.insert(key) && blobs.get(key).is_none() {
+            if postcard::from_bytes::<Parsed>(bytes).is_ok()
+                && taken.insert(key)
+                && blobs.get(key).is_none()
+            {
                 blobs.add(key, bytes);
             }
         };

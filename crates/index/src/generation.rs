@@ -26,7 +26,10 @@ pub(crate) struct Generation {
 #[derive(Clone)]
 pub(crate) enum Backing {
     /// It is not stored, or could not be.
-    Memory { graph: Arc<Vec<u8>>, search: Arc<Vec<u8>> },
+    Memory {
+        graph: Arc<Vec<u8>>,
+        search: Arc<Vec<u8>>,
+    },
     Mapped(Arc<Sealed>),
 }
 
@@ -36,7 +39,11 @@ impl Generation {
     }
 
     /// Links fully loaded items, on the current thread pool.
-    pub(crate) fn build(inputs: u128, items: Vec<Item>, progress: &Progress) -> Result<Self, Error> {
+    pub(crate) fn build(
+        inputs: u128,
+        items: Vec<Item>,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         progress.enter(Phase::Linking, 0)?;
         let parsed = || items.iter().filter_map(|item| Some((item, &item.parsed.as_ref()?.0)));
         let sources = parsed().map(|(item, facts)| SourceFile { path: &item.path, facts });
@@ -55,13 +62,15 @@ impl Generation {
             facts,
             links,
         });
-        let graph_bytes = Arc::new(codeweft_graph::build(&files.collect::<Vec<_>>(), &linked.packages));
+        let graph_bytes =
+            Arc::new(codeweft_graph::build(&files.collect::<Vec<_>>(), &linked.packages));
         let graph = Graph::open(graph_bytes.clone()).map_err(internal)?;
 
         // Facts and links are freed first, to make room for the search index.
         drop(linked);
         let terms: Vec<_> = items.into_par_iter().filter_map(|item| Some(item.parsed?.1)).collect();
-        let search_bytes = Arc::new(codeweft_search::build(&graph, &terms.iter().collect::<Vec<_>>()));
+        let search_bytes =
+            Arc::new(codeweft_search::build(&graph, &terms.iter().collect::<Vec<_>>()));
         let search = SearchIndex::open(search_bytes.clone()).map_err(internal)?;
         let backing = Backing::Memory { graph: graph_bytes, search: search_bytes };
         Ok(Self { inputs, graph, search, backing })
@@ -70,7 +79,8 @@ impl Generation {
     /// Stores it, and views the stored file from then on, whose pages all processes share.
     pub(crate) fn publish(&mut self, project: &Project) -> io::Result<()> {
         if let Backing::Memory { graph, search } = &self.backing {
-            let stored = project.publish(GENERATION_FILE, &[&self.inputs.to_le_bytes(), graph, search])?;
+            let stored =
+                project.publish(GENERATION_FILE, &[&self.inputs.to_le_bytes(), graph, search])?;
             *self = Self::view(stored).ok_or(io::ErrorKind::InvalidData)?;
         }
         Ok(())

@@ -131,7 +131,8 @@ impl State {
         // From here the events are consumed, so a refresh that fails leaves the next one to scan.
         let is_watched = self.watched.take().is_some_and(|it| it == surroundings);
         let heard = self.watcher.as_ref().map(Watcher::changes);
-        let changes = heard.filter(|_| is_watched && self.last.is_some()).unwrap_or(Changes::Unknown);
+        let changes =
+            heard.filter(|_| is_watched && self.last.is_some()).unwrap_or(Changes::Unknown);
         let snapshot = match (&self.last, &changes) {
             (Some(last), Changes::In(folders)) if folders.is_empty() && !last.is_elusive => {
                 Arc::clone(last)

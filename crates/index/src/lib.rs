@@ -45,21 +45,24 @@ pub use snapshot::{Skipped, Snapshot};
 /// Changes whenever the same tree could give another table, or the same bytes another text.
 const VERSION: u32 = 1;
 
-/// One number for the release and some of its parts' versions.
-fn version_of(parts: &[u32]) -> u64 {
-    let text = format!("{} {parts:?}", env!("CARGO_PKG_VERSION"));
+/// One number for the release, a hash of some of its sources, and their versions.
+fn version_of(sources: &str, parts: &[u32]) -> u64 {
+    let text = format!("{} {sources} {parts:?}", env!("CARGO_PKG_VERSION"));
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }
 
 /// The store, under a version that covers all that decides a table or a generation.
 fn cache(options: &Options) -> codeweft_store::Cache {
-    let version = version_of(&[
-        VERSION,
-        codeweft_extract::VERSION,
-        codeweft_graph::FORMAT_VERSION,
-        codeweft_link::VERSION,
-        codeweft_search::VERSION,
-        codeweft_store::FORMAT_VERSION,
-    ]);
+    let version = version_of(
+        concat!(env!("BLOB_SOURCES"), env!("GRAPH_SOURCES")),
+        &[
+            VERSION,
+            codeweft_extract::VERSION,
+            codeweft_graph::FORMAT_VERSION,
+            codeweft_link::VERSION,
+            codeweft_search::VERSION,
+            codeweft_store::FORMAT_VERSION,
+        ],
+    );
     codeweft_store::Cache::new(&options.cache_dir, version)
 }

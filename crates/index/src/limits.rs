@@ -29,10 +29,12 @@ pub(crate) fn check_caps(folders: &[Arc<Folder>], settings: &Settings) -> Result
         }
     }
     if let Some(limit) = settings.max_source_mb() {
-        let sources = table::entries(folders).filter(|it| settings.language_of(&it.1.name).is_some());
+        let sources =
+            table::entries(folders).filter(|it| settings.language_of(&it.1.name).is_some());
         let size = sources.map(|(_, entry)| entry.bytes).sum::<u64>().div_ceil(MIB);
         if size > limit {
-            let (found, limit) = (format!("the tree has {size} MiB of source"), format!("{limit} MiB"));
+            let (found, limit) =
+                (format!("the tree has {size} MiB of source"), format!("{limit} MiB"));
             return Err(Error::OverLimit { found, limit, setting: "the setting max_source_mb" });
         }
     }
@@ -73,7 +75,8 @@ fn container_mb(mount: &Path, groups: &str) -> Option<u64> {
             "memory" => (mount.join("memory"), "memory.limit_in_bytes"),
             _ => return None,
         };
-        let limit = |group| fs::read_to_string(mount.join(group).join(file)).ok()?.trim().parse().ok();
+        let limit =
+            |group| fs::read_to_string(mount.join(group).join(file)).ok()?.trim().parse().ok();
         Path::new(group).ancestors().filter_map(limit).min()
     });
     limits.min().map(|bytes: u64| bytes / MIB)
@@ -96,7 +99,9 @@ pub(crate) fn with_workers<T: Send>(
         .thread_name(|number| format!("codeweft-{number}"))
         .build()
         .map_err(|error| {
-            Error::Setting(format!("cannot start {workers} threads: {error}. Lower CODEWEFT_WORKERS"))
+            Error::Setting(format!(
+                "cannot start {workers} threads: {error}. Lower CODEWEFT_WORKERS"
+            ))
         })?;
     pool.install(|| catching(work)).map_err(Error::Internal)?
 }

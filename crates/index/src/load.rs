@@ -29,8 +29,9 @@ const BINARY_EXTENSIONS: [&str; 24] = [
 ];
 
 /// Covers all that decides a blob.
-pub(crate) static BLOB_VERSION: LazyLock<u64> =
-    LazyLock::new(|| crate::version_of(&[codeweft_extract::VERSION, codeweft_search::VERSION]));
+pub(crate) static BLOB_VERSION: LazyLock<u64> = LazyLock::new(|| {
+    crate::version_of(env!("BLOB_SOURCES"), &[codeweft_extract::VERSION, codeweft_search::VERSION])
+});
 
 /// What is cached for a source text.
 pub(crate) type Parsed = (FileFacts, FileTerms);
@@ -60,7 +61,13 @@ impl Item {
             for (inner, entry) in folder.files.iter().enumerate() {
                 if entry.kind.is_input() || entry.kind == Kind::Unread {
                     let (path, entry) = (disk::join(&folder.path, &entry.name), entry.clone());
-                    items.push(Self { path, entry, parsed: None, manifest: None, place: (outer, inner) });
+                    items.push(Self {
+                        path,
+                        entry,
+                        parsed: None,
+                        manifest: None,
+                        place: (outer, inner),
+                    });
                 }
             }
         }
@@ -200,7 +207,9 @@ impl<'a> Loader<'a> {
             let kind = match (is_binary(&file.read(SNIFFED_BYTES as u64)?), is_input) {
                 (true, true) => Kind::Skipped(Reason::Binary),
                 (true, false) => Kind::Other,
-                _ if bytes > MAX_TEXT_MB * MIB => Kind::Skipped(Reason::TooLargeToRead(MAX_TEXT_MB)),
+                _ if bytes > MAX_TEXT_MB * MIB => {
+                    Kind::Skipped(Reason::TooLargeToRead(MAX_TEXT_MB))
+                }
                 (false, true) => Kind::Skipped(Reason::TooLargeToParse(limit)),
                 (false, false) => Kind::Text,
             };
@@ -260,7 +269,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let files = ["bad.py", "good.py"].map(|name| {
             std::fs::write(folder.path().join(name), format!("# {name}\n")).unwrap();
-            Entry { name: name.into(), stamp: Stamp::UNSETTLED, bytes: 0, kind: Kind::Unread, hash: 0 }
+            Entry {
+                name: name.into(),
+                stamp: Stamp::UNSETTLED,
+                bytes: 0,
+                kind: Kind::Unread,
+                hash: 0,
+            }
         });
         let mut items = Item::all(&[Arc::new(Folder { files: files.into(), ..Folder::default() })]);
         let options = Options::new(folder.path().join("cache"));

@@ -82,7 +82,11 @@ impl Progress {
     /// What the refresh has done so far.
     pub fn work(&self) -> Work {
         let Shared { read, parsed, linked, .. } = &*self.0;
-        Work { read: read.load(Relaxed), parsed: parsed.load(Relaxed), linked: linked.load(Relaxed) }
+        Work {
+            read: read.load(Relaxed),
+            parsed: parsed.load(Relaxed),
+            linked: linked.load(Relaxed),
+        }
     }
 
     /// Makes the refresh end soon with [`Error::Cancelled`]. What it has parsed is kept.

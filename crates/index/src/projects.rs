@@ -68,7 +68,10 @@ impl<'a> Projects<'a> {
 
     fn allowed(&self) -> impl Iterator<Item = Project> {
         let allowed = self.options.allowed_root.as_deref();
-        self.cache.projects().into_iter().filter(move |it| root::check_allowed(it.root(), allowed).is_ok())
+        self.cache
+            .projects()
+            .into_iter()
+            .filter(move |it| root::check_allowed(it.root(), allowed).is_ok())
     }
 
     fn drop_unused_facts(&self) -> Result<(), Error> {
@@ -76,7 +79,9 @@ impl<'a> Projects<'a> {
         for project in self.cache.projects() {
             project.sweep();
             if let Some(table) = project.open(TABLE_FILE).ok().as_ref().and_then(Table::decode) {
-                used.extend(table::entries(&table.folders).filter_map(|(_, entry)| blob_key(entry)));
+                used.extend(
+                    table::entries(&table.folders).filter_map(|(_, entry)| blob_key(entry)),
+                );
             }
         }
         self.cache.blobs().retain(&used).map_err(Error::io("prune", &self.options.cache_dir))

@@ -10,7 +10,7 @@ use crate::generation::Generation;
 use crate::load::{Item, Loader, Pass};
 use crate::scan::{Rules, Scan};
 use crate::table::{self, Folder, Kind, TABLE_FILE, Table};
-use crate::{Error, Phase, Progress, Snapshot, limits};
+use crate::{Error, Phase, Snapshot, limits};
 
 /// How often a process that waits for the first index looks whether it is done.
 const LOCK_POLL: Duration = Duration::from_millis(10);
@@ -44,13 +44,18 @@ impl<'a> Refresh<'a> {
         let mut table = old;
         let is_read = table::entries(&folders).all(|(_, entry)| entry.kind != Kind::Unread);
         let generation = match known {
-            Some(known) if is_read && folders == table.folders && known.inputs == table.inputs => known,
+            Some(known) if is_read && folders == table.folders && known.inputs == table.inputs => {
+                known
+            }
             known => self.generation_of(&mut folders, known)?,
         };
         if !is_comparable || folders != table.folders {
-            table = Arc::new(Table { settings: settings.hash(), inputs: generation.inputs, folders });
+            table =
+                Arc::new(Table { settings: settings.hash(), inputs: generation.inputs, folders });
             let bytes = postcard::to_stdvec(&*table).map_err(io::Error::other);
-            self.note_failure(bytes.and_then(|it| self.project.publish(TABLE_FILE, &[&it])).map(drop));
+            self.note_failure(
+                bytes.and_then(|it| self.project.publish(TABLE_FILE, &[&it])).map(drop),
+            );
         }
         Ok(Snapshot::new(root, table, generation, self.notices))
     }
@@ -88,14 +93,16 @@ impl<'a> Refresh<'a> {
         folders: &mut [Arc<Folder>],
         known: Option<Generation>,
     ) -> Result<Generation, Error> {
-        let loader = Loader::new(self.scan.root, self.scan.settings, self.cache, self.scan.progress);
+        let loader =
+            Loader::new(self.scan.root, self.scan.settings, self.cache, self.scan.progress);
         let mut items = Item::all(folders);
         let found = loader.load(&mut items, Pass::Changed).and_then(|()| {
             Item::write_back(&items, folders);
             let inputs = table::inputs(folders);
             let fits = |generation: &Generation| generation.inputs == inputs;
             // Another process may have seen the same change first.
-            let found = known.filter(fits).or_else(|| Generation::open(&self.project).ok().filter(fits));
+            let found =
+                known.filter(fits).or_else(|| Generation::open(&self.project).ok().filter(fits));
             if found.is_none() {
                 loader.load(&mut items, Pass::Complete)?;
                 Item::write_back(&items, folders);

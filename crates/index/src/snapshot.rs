@@ -64,8 +64,10 @@ impl Snapshot {
     /// Every text file that is not ignored, parsed or not, in order.
     pub fn paths(&self) -> &[String] {
         self.paths.get_or_init(|| {
-            let texts = table::entries(&self.table.folders).filter(|(_, entry)| entry.kind.is_text());
-            let mut paths: Vec<_> = texts.map(|(folder, it)| disk::join(folder, &it.name)).collect();
+            let texts =
+                table::entries(&self.table.folders).filter(|(_, entry)| entry.kind.is_text());
+            let mut paths: Vec<_> =
+                texts.map(|(folder, it)| disk::join(folder, &it.name)).collect();
             paths.sort();
             paths
         })

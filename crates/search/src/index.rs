@@ -1,6 +1,6 @@
 //! Opening the index's buffer, and looking terms up in it.
 
-use codeweft_graph::Bytes;
+use codeweft_graph::{Bytes, Graph};
 use zerocopy::FromBytes;
 
 use crate::VERSION;
@@ -25,6 +25,15 @@ impl SearchIndex {
     pub fn open(bytes: Bytes) -> Result<Self, DamagedIndex> {
         Tables::of((*bytes).as_ref()).ok_or(DamagedIndex)?;
         Ok(Self { bytes })
+    }
+
+    /// Whether it has the files and symbols of `graph`.
+    pub fn is_of(&self, graph: &Graph) -> bool {
+        self.tables().is_some_and(|tables| {
+            let first_nodes = tables.files.iter().map(|file| file.first_node.get());
+            tables.lengths.len() == graph.nodes().len()
+                && first_nodes.eq(graph.files().map(|file| file.node().id().0))
+        })
     }
 
     pub(crate) fn tables(&self) -> Option<Tables<'_>> {

@@ -96,8 +96,13 @@ fn open(path: &Path) -> Result<(Header, Decoder<'static, BufReader<File>>), Refu
         return Err(Refusal::Foreign);
     }
     let mut input = File::open(path).and_then(Decoder::new).map_err(Refusal::Unreadable)?;
-    let header = Header::read_from_io(&mut input).ok().filter(|header| header.magic == MAGIC);
+    let header = record::<Header>(&mut input).filter(|header| header.magic == MAGIC);
     Ok((header.ok_or(Refusal::Foreign)?, input))
+}
+
+fn record<T: FromBytes + IntoBytes>(input: &mut impl Read) -> Option<T> {
+    let mut record = T::new_zeroed();
+    input.read_exact(record.as_mut_bytes()).ok().map(|()| record)
 }
 
 fn pass(
@@ -112,7 +117,7 @@ fn pass(
     }
     let mut bytes = Vec::new();
     for _ in 0..header.blob_count.get() {
-        let prefix = Prefix::read_from_io(&mut input).map_err(|_| Refusal::Damaged)?;
+        let prefix = record::<Prefix>(&mut input).ok_or(Refusal::Damaged)?;
         let (key, length) = (prefix.key.get(), u64::from(prefix.length.get()));
         let (mut blob, is_wanted) = (input.by_ref().take(length), is_wanted(key));
         bytes.clear();

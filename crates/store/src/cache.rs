@@ -84,7 +84,8 @@ impl Project {
     /// Replaces one of its files, in one step. On failure the old one stays.
     pub fn publish(&self, name: &str, parts: &[&[u8]]) -> io::Result<Sealed> {
         self.create()?;
-        for (entry, modified) in self.files().filter_map(|(it, at)| Some((it, at.modified().ok()?))) {
+        for (entry, modified) in self.files().filter_map(|(it, at)| Some((it, at.modified().ok()?)))
+        {
             let name = entry.file_name().to_string_lossy().into_owned();
             let is_of_other_version = name.contains('.') && !name.ends_with(&self.suffix);
             if is_of_other_version && modified.elapsed().is_ok_and(|it| it > OTHER_VERSIONS_KEPT) {

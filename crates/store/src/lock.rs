@@ -11,7 +11,8 @@ pub struct Lock(File);
 impl Lock {
     /// Takes the lock of a folder, unless someone holds it.
     pub(crate) fn try_take(folder: &Path) -> io::Result<Option<Self>> {
-        let file = File::options().create(true).append(true).read(true).open(folder.join("lock"))?;
+        let file =
+            File::options().create(true).append(true).read(true).open(folder.join("lock"))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),

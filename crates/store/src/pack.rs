@@ -69,7 +69,8 @@ impl Pack {
     }
 
     fn bytes_of(&self, entry: &Entry) -> Option<&[u8]> {
-        let bytes = self.map.get(entry.offset.get() as usize..)?.get(..entry.length.get() as usize)?;
+        let bytes =
+            self.map.get(entry.offset.get() as usize..)?.get(..entry.length.get() as usize)?;
         (entry.checksum == checksum(entry.key.get(), bytes)).then_some(bytes)
     }
 }

@@ -139,7 +139,8 @@ fn layout(bytes: &[u8]) -> Option<(&Header, Vec<Range<usize>>)> {
     bounds.extend(ends.iter().map(|end| end.get() as usize));
     let is_whole = bounds.is_sorted() && bounds.last() == Some(&bytes.len());
     let parts = bounds.windows(2).map(|pair| pair[0]..pair[1]).collect();
-    (header.magic == MAGIC && header.version == FORMAT_VERSION && is_whole).then_some((header, parts))
+    (header.magic == MAGIC && header.version == FORMAT_VERSION && is_whole)
+        .then_some((header, parts))
 }
 
 fn matches_checksum(bytes: &[u8]) -> bool {
@@ -161,6 +162,7 @@ fn found_seal(metadata: &Metadata) -> Option<u32> {
 /// Failing only means that the next reader checks the file in full.
 fn apply_seal(file: &File, seal: Option<u32>) {
     if let (Some(seal), Ok(now)) = (seal, SystemTime::now().duration_since(UNIX_EPOCH)) {
-        let _ = file.set_modified(UNIX_EPOCH + Duration::new(now.as_secs().saturating_sub(1), seal));
+        let _ =
+            file.set_modified(UNIX_EPOCH + Duration::new(now.as_secs().saturating_sub(1), seal));
     }
 }

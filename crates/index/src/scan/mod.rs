@@ -43,7 +43,8 @@ pub(crate) struct Scan<'a> {
 impl Scan<'_> {
     /// The tree's folders, ordered by path, in which each new or changed file is [`Kind::Unread`].
     pub(crate) fn run(&self, old: &[Arc<Folder>], rules: Rules) -> Result<Vec<Arc<Folder>>, Error> {
-        let bad = |error: io::Error| Error::BadRoot { path: self.root.into(), cause: error.to_string() };
+        let bad =
+            |error: io::Error| Error::BadRoot { path: self.root.into(), cause: error.to_string() };
         fs::read_dir(self.root).map_err(bad)?;
         let walk = Walk {
             scan: self,
@@ -85,14 +86,22 @@ struct Visit<'a> {
 }
 
 impl Walk<'_> {
-    fn visit<'s>(&'s self, scope: &rayon::Scope<'s>, path: String, rules: Arc<Rules>, access: Access) {
+    fn visit<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        path: String,
+        rules: Arc<Rules>,
+        access: Access,
+    ) {
         if self.scan.progress.is_cancelled() {
             return;
         }
         let old = self.old.get(path.as_str()).copied();
         let is_quiet = matches!(self.scan.changes, Changes::In(heard) if !heard.contains(&path));
         let folder = match old {
-            Some(old) if is_quiet && !old.is_elusive && old.inherited == inherited(&rules, access) => {
+            Some(old)
+                if is_quiet && !old.is_elusive && old.inherited == inherited(&rules, access) =>
+            {
                 Some(Arc::clone(old))
             }
             _ => {
@@ -128,18 +137,23 @@ impl Walk<'_> {
                 false => watch::is_on_local_disk(visit.location),
             };
             let stamp = if is_local { Stamp::of(&metadata, self.now) } else { Stamp::UNSETTLED };
-            let same = visit.old.filter(|old| stamp.vouches_for(old.stamp) && old.inherited == inherited);
+            let same =
+                visit.old.filter(|old| stamp.vouches_for(old.stamp) && old.inherited == inherited);
             match same.and_then(|old| self.restamp(visit, old)) {
                 Some(folder) => Ok(folder),
-                None => self.list(visit, Folder { stamp, is_elusive: !is_local, ..empty() }).map(Arc::new),
+                None => self
+                    .list(visit, Folder { stamp, is_elusive: !is_local, ..empty() })
+                    .map(Arc::new),
             }
         });
         match looked {
             Ok(folder) => Some(folder),
             Err(error) if disk::is_missing(&error) => None,
-            Err(error) => {
-                Some(Arc::new(Folder { failure: Some(error.to_string()), is_elusive: true, ..empty() }))
-            }
+            Err(error) => Some(Arc::new(Folder {
+                failure: Some(error.to_string()),
+                is_elusive: true,
+                ..empty()
+            })),
         }
     }
 
@@ -182,13 +196,15 @@ impl Walk<'_> {
         if !is_excluded && listing.iter().any(|(name, _)| RuleFiles::is_file_name(name)) {
             let files = self.rule_files(visit);
             // The old ones may be compiled already.
-            let same = visit.old.and_then(|old| old.rule_files.clone()).filter(|old| **old == files);
+            let same =
+                visit.old.and_then(|old| old.rule_files.clone()).filter(|old| **old == files);
             folder.rule_files = Some(same.unwrap_or_else(|| Arc::new(files)));
         }
         let extended = folder.rule_files.as_ref().map(|files| visit.rules.with(visit.path, files));
         let rules = extended.as_ref().unwrap_or(visit.rules);
 
-        for (name, item) in listing.iter().filter(|it| !REPOSITORY_MARKERS.contains(&it.0.as_str())) {
+        for (name, item) in listing.iter().filter(|it| !REPOSITORY_MARKERS.contains(&it.0.as_str()))
+        {
             let path = disk::join(visit.path, name);
             let is_dir = item.file_type().is_ok_and(|kind| kind.is_dir());
             let is_shut_out = is_excluded || rules::is_tool_folder(name, holds);
@@ -222,7 +238,13 @@ impl Walk<'_> {
 
     /// Links are never followed: what lies inside the root is indexed under its real path. A link or
     /// a pipe is recorded only where someone might miss source because of it.
-    fn irregular_entry(&self, rules: &Rules, path: &str, name: &str, item: &DirEntry) -> Option<Entry> {
+    fn irregular_entry(
+        &self,
+        rules: &Rules,
+        path: &str,
+        name: &str,
+        item: &DirEntry,
+    ) -> Option<Entry> {
         let is_source = self.scan.settings.language_of(path).is_some();
         let reason = if item.file_type().ok()?.is_symlink() {
             let target = item.path().canonicalize().ok()?;

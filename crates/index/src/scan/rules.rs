@@ -190,10 +190,17 @@ impl Rules {
             let exclude = RuleFiles { git: read_exclude(top), ..RuleFiles::default() };
             let mut found = vec![(0, exclude)];
             let above = root.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
-            found.extend(above.map(|folder| (start_below(&from_top(folder)), RuleFiles::read(folder))));
+            found.extend(
+                above.map(|folder| (start_below(&from_top(folder)), RuleFiles::read(folder))),
+            );
             found.sort_by_key(|&(start, _)| start);
             let levels = found.into_iter().map(|(start, it)| Level { start, files: Arc::new(it) });
-            outer = Outer { is_versioned: true, root: from_top(root), levels: Levels(levels.collect()), ..outer };
+            outer = Outer {
+                is_versioned: true,
+                root: from_top(root),
+                levels: Levels(levels.collect()),
+                ..outer
+            };
         }
         let start = xxh3_64_with_seed(outer.root.as_bytes(), outer.is_versioned.into());
         let hash = outer.levels.0.iter().fold(start, |hash, level| hash_with(hash, &level.files));

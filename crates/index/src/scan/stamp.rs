@@ -30,7 +30,8 @@ impl Stamp {
             return Self::UNSETTLED;
         }
         let (modified, changed) = (modified.as_nanos() as u64, changed.as_nanos() as u64);
-        let fields = [metadata.len(), modified, changed, identity(metadata).1].map(u64::to_le_bytes);
+        let fields =
+            [metadata.len(), modified, changed, identity(metadata).1].map(u64::to_le_bytes);
         Self(NonZeroU64::new(xxhash_rust::xxh3::xxh3_64(fields.as_flattened())))
     }
 
@@ -40,9 +41,9 @@ impl Stamp {
     }
 }
 
+use system::changed;
 pub(crate) use system::identity;
 pub(super) use system::is_hard_linked;
-use system::changed;
 
 #[cfg(unix)]
 mod system {
@@ -91,7 +92,8 @@ mod tests {
     fn a_stamp_vouches_only_once_its_tick_has_passed() {
         let metadata = tempfile::tempfile().unwrap().metadata().unwrap();
         let written = metadata.modified().unwrap();
-        let [early, late] = [0, 10].map(|it| Stamp::of(&metadata, written + Duration::from_secs(it)));
+        let [early, late] =
+            [0, 10].map(|it| Stamp::of(&metadata, written + Duration::from_secs(it)));
         assert!(!early.vouches_for(early) && !late.vouches_for(early));
         assert!(late.vouches_for(late));
     }

@@ -29,7 +29,8 @@ pub(crate) struct Watcher {
 impl Watcher {
     /// There is none on a system whose events cannot be read to their end.
     pub(crate) fn new() -> Result<Option<Self>, String> {
-        let queue = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).map_err(describe)?;
+        let queue =
+            inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).map_err(describe)?;
         Ok(Some(Self { queue, watches: Mutex::default(), failure: OnceLock::new() }))
     }
 
@@ -121,6 +122,7 @@ pub(super) fn is_on_local_disk(location: &Path) -> bool {
     const ZFS: u32 = 0x2FC1_2FC1;
     const TMPFS: u32 = 0x0102_1994;
     const OVERLAY: u32 = 0x794C_7630;
-    rustix::fs::statfs(location)
-        .is_ok_and(|it| matches!(it.f_type as u32, EXT | BTRFS | XFS | F2FS | ZFS | TMPFS | OVERLAY))
+    rustix::fs::statfs(location).is_ok_and(|it| {
+        matches!(it.f_type as u32, EXT | BTRFS | XFS | F2FS | ZFS | TMPFS | OVERLAY)
+    })
 }

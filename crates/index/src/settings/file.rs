@@ -40,7 +40,10 @@ impl SettingsFile {
         };
         let has_crlf = memchr::memmem::find(&bytes, b"\r\n").is_some();
         let invalid = |cause: String| {
-            Error::Setting(format!("{} is not valid TOML: {cause}. Mend or remove it", path.display()))
+            Error::Setting(format!(
+                "{} is not valid TOML: {cause}. Mend or remove it",
+                path.display()
+            ))
         };
         let text = crate::decode(bytes).ok_or_else(|| invalid("it is binary".into()))?;
         let document = text.parse().map_err(|error: toml_edit::TomlError| {
@@ -77,7 +80,9 @@ impl SettingsFile {
             Value::Switch(is_on) => is_on.into(),
             Value::Word(word) => word.into(),
         };
-        if extension_of(name).is_some() && !self.document.get(EXTENSIONS).is_some_and(Item::is_table_like) {
+        if extension_of(name).is_some()
+            && !self.document.get(EXTENSIONS).is_some_and(Item::is_table_like)
+        {
             self.document.insert(EXTENSIONS, toml_edit::table());
         }
         let Some((table, key)) = self.place_of(name) else { return };

@@ -8,8 +8,9 @@ use codeweft_facts::Language;
 pub(super) const EXTENSIONS: &str = "extensions";
 
 /// What an extension can be read as. `text` is not parsed.
-pub(super) const LANGUAGES: [(&str, Option<Language>); 9] = [
+pub(super) const LANGUAGES: [(&str, Option<Language>); 10] = [
     ("c", Some(Language::C)),
+    ("cpp", Some(Language::Cpp)),
     ("go", Some(Language::Go)),
     ("java", Some(Language::Java)),
     ("javascript", Some(Language::JavaScript)),
@@ -73,7 +74,7 @@ pub(super) const KEYS: [Key; 8] = [
         default: Value::Count(8),
         accepts: Accepts::Count(1, crate::limits::MAX_TEXT_MB),
         is_users: false,
-        about: "Larger source files are not parsed; C files may be four times as large",
+        about: "Larger source files are not parsed; C and C++ files may be four times as large",
     },
     Key {
         name: "max_files",
@@ -150,7 +151,9 @@ impl Key {
                 text.parse().ok().filter(|count| (low..=high).contains(count)).map(Value::Count)
             }
             Accepts::Switch => text.parse().ok().map(Value::Switch),
-            Accepts::Language => LANGUAGES.iter().find(|it| it.0 == text).map(|it| Value::Word(it.0)),
+            Accepts::Language => {
+                LANGUAGES.iter().find(|it| it.0 == text).map(|it| Value::Word(it.0))
+            }
         };
         value.ok_or_else(|| {
             let accepted = match self.accepts {

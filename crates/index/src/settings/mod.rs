@@ -72,7 +72,8 @@ pub struct Settings {
 impl Settings {
     /// Reads the user's file, and that of the project if the real path of its root is given.
     pub fn load(root: Option<&Path>, options: &Options) -> Result<Self, Error> {
-        let mut settings = Self { values: BTreeMap::new(), extensions: BTreeMap::new(), notices: Vec::new() };
+        let mut settings =
+            Self { values: BTreeMap::new(), extensions: BTreeMap::new(), notices: Vec::new() };
         KEYS.iter().for_each(|key| settings.put(key.name, key, key.default, Origin::Default));
         if options.user_config.as_ref().is_some_and(|path| path.exists()) {
             settings.apply(&Scope::User(options).read()?, Origin::User)?;
@@ -173,7 +174,7 @@ impl Settings {
 
     /// C's front end builds no syntax tree, and generated headers are huge.
     pub(crate) fn max_parsed_mb(&self, language: Option<Language>) -> u64 {
-        let factor = if language == Some(Language::C) { 4 } else { 1 };
+        let factor = if matches!(language, Some(Language::C | Language::Cpp)) { 4 } else { 1 };
         (self.count("max_file_mb").unwrap_or(1) * factor).min(MAX_TEXT_MB)
     }
 
@@ -218,13 +219,19 @@ impl Scope<'_> {
     fn read(self) -> Result<SettingsFile, Error> {
         SettingsFile::read(match self {
             Self::Project(root) => SettingsFile::project_path(root)?,
-            Self::User(options) => disk::real_path(options.user_config.as_ref().ok_or_else(|| {
-                Error::Setting("there is no home folder for settings. Set XDG_CONFIG_HOME".into())
-            })?),
+            Self::User(options) => {
+                disk::real_path(options.user_config.as_ref().ok_or_else(|| {
+                    Error::Setting(
+                        "there is no home folder for settings. Set XDG_CONFIG_HOME".into(),
+                    )
+                })?)
+            }
         })
     }
 }
 
 fn only_users(name: &str) -> String {
-    format!("{name} counts only in the user's settings. Use `codeweft config set {name} VALUE --user`")
+    format!(
+        "{name} counts only in the user's settings. Use `codeweft config set {name} VALUE --user`"
+    )
 }
