@@ -50,7 +50,12 @@ struct Conditional {
 
 #[derive(Default)]
 struct Flattener {
-    code: Vec<Token>,
+    /// The code so far, then room that directives have left, then the tokens yet to be read.
+    tokens: Vec<Token>,
+    /// Where the code so far ends.
+    kept: usize,
+    /// Where the tokens yet to be read start.
+    read: usize,
     open: Vec<Conditional>,
     /// How many brackets are open.
     depth: isize,
@@ -64,12 +69,12 @@ pub(super) fn flatten(
     builder: &mut Builder<'_>,
 ) -> (Vec<Token>, Vec<Directive>) {
     let source = builder.source();
-    let mut flattener =
-        Flattener { code: Vec::with_capacity(tokens.len()), ..Flattener::default() };
+    let mut flattener = Flattener { tokens, ..Flattener::default() };
     let mut directives = Vec::new();
-    for token in tokens {
+    while let Some(&token) = flattener.tokens.get(flattener.read) {
+        flattener.read += 1;
         match token.kind {
-            Kind::End => flattener.code.push(token),
+            Kind::End => flattener.keep(token),
             Kind::Directive => {
                 let parts = directive_tokens(source, token.span());
                 let kind = kind_of(&source[parts[0].span().range()]);
@@ -84,11 +89,12 @@ pub(super) fn flatten(
                 builder.token(token.span());
                 flattener.depth +=
                     isize::from(kind == Kind::Open) - isize::from(kind == Kind::Close);
-                flattener.code.push(token);
+                flattener.keep(token);
             }
         }
     }
-    (flattener.code, directives)
+    flattener.tokens.truncate(flattener.kept);
+    (flattener.tokens, directives)
 }
 
 fn kind_of(name: &str) -> DirectiveKind {
@@ -104,6 +110,12 @@ fn kind_of(name: &str) -> DirectiveKind {
 }
 
 impl Flattener {
+    #[inline]
+    fn keep(&mut self, token: Token) {
+        self.tokens[self.kept] = token;
+        self.kept += 1;
+    }
+
     /// Follows a directive. `is_never` says that its condition is `0`.
     fn is_live_after(&mut self, kind: DirectiveKind, is_never: bool) -> bool {
         match kind {
@@ -111,7 +123,7 @@ impl Flattener {
             DirectiveKind::EndIf if self.disabled > 1 => self.disabled -= 1,
             _ if self.disabled > 1 => {}
             DirectiveKind::If => {
-                let (start, depth) = (self.code.len(), self.depth);
+                let (start, depth) = (self.kept, self.depth);
                 self.open.push(Conditional { start, depth, unbalanced: None });
                 self.disabled = usize::from(is_never);
             }
@@ -130,20 +142,30 @@ impl Flattener {
     }
 
     fn end_branch(&mut self) {
-        let is_shallow = self.open.len() <= MAX_BALANCED_DEPTH;
-        let Some(conditional) = self.open.last_mut() else { return };
+        let Some(mut conditional) = self.open.pop() else { return };
         let change = self.depth - conditional.depth;
-        if change != 0 && is_shallow {
-            let length = self.code.len() - conditional.start;
+        if change != 0 && self.open.len() < MAX_BALANCED_DEPTH {
+            let length = self.kept - conditional.start;
             let same_way = conditional.unbalanced.take().filter(|it| (it.1 > 0) == (change > 0));
             if let Some((earlier, earlier_change)) = same_way {
-                let tokens = balanced(&self.code[earlier.clone()]);
-                self.code.splice(earlier, tokens);
-                self.depth -= earlier_change;
+                self.balance(earlier, earlier_change);
             }
-            conditional.unbalanced = Some((self.code.len() - length..self.code.len(), change));
+            conditional.unbalanced = Some((self.kept - length..self.kept, change));
         }
-        (conditional.start, conditional.depth) = (self.code.len(), self.depth);
+        self.open.push(Conditional { start: self.kept, depth: self.depth, ..conditional });
+    }
+
+    /// Balances an earlier branch, if the directives have left room for the closers that it lacks.
+    fn balance(&mut self, branch: Range<usize>, change: isize) {
+        let tokens = balanced(&self.tokens[branch.clone()]);
+        let kept = self.kept - branch.len() + tokens.len();
+        if kept <= self.read {
+            let end = branch.start + tokens.len();
+            self.tokens.copy_within(branch.end..self.kept, end);
+            self.tokens[branch.start..end].copy_from_slice(&tokens);
+            self.kept = kept;
+            self.depth -= change;
+        }
     }
 }
 

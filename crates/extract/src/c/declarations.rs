@@ -62,7 +62,7 @@ impl Parser<'_, '_> {
             + usize::from(self.is_any(self.cursor.position, ["extern", "export"]));
         let is_module = self.is_any(at, ["module", "import"])
             && self.context.place == Place::File
-            && self.is_any(at + 2, [";", ".", ":"]);
+            && (self.is(at + 1, ";") || self.is_any(at + 2, [";", ".", ":"]));
         is_module || self.is(at, "template") && !self.is(at + 1, "<")
     }
 

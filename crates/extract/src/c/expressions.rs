@@ -265,12 +265,17 @@ impl Parser<'_, '_> {
         &mut self,
         make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> T,
     ) -> T {
-        let first = self.items.len();
+        let (first, open) = (self.items.len(), self.cursor.position);
         if self.cursor.at("(") || self.cursor.at("{") {
             self.group(|parser| {
                 let mut is_next = true;
                 parser.repeat(|parser| {
-                    let argument = parser.argument();
+                    let argument = match parser.items[first..].last() {
+                        Some(&previous) if parser.at_field_argument(open) => {
+                            parser.field_argument(previous)
+                        }
+                        _ => parser.argument(),
+                    };
                     let mut value = parser.read(argument);
                     if parser.cursor.eat("...") {
                         value = parser.builder.expr(Expr::Spread(value));
@@ -287,6 +292,26 @@ impl Parser<'_, '_> {
         made
     }
 
+    /// Whether the cursor is at the last argument of `offsetof(T, field)`, or of a macro such as
+    /// `list_entry(p, struct T, field)`. The arguments start at `open`.
+    #[inline]
+    fn at_field_argument(&self, open: usize) -> bool {
+        let at = self.cursor.position;
+        if !self.ends_at(at + 1) || self.word() != Word::Name || at < open + 3 {
+            return false;
+        }
+        self.is_any(open.saturating_sub(1), ["offsetof", "container_of"])
+            || self.word_at(at - 3) == Word::Tag && !self.looks_like_macro(at) && !self.is_local(at)
+    }
+
+    fn field_argument(&mut self, ty: ExprId) -> Operand {
+        let object = match self.builder.facts()[ty] {
+            Expr::Cast { .. } => ty,
+            _ => self.builder.cast(ExprId::UNKNOWN, ty),
+        };
+        self.segment(Some(object), Space::FIELD).into()
+    }
+
     /// An expression, or what only a macro takes: a type, a declaration, a statement.
     fn argument(&mut self) -> Operand {
         let first = self.cursor.position;
@@ -296,7 +321,7 @@ impl Parser<'_, '_> {
         } else if word == Word::Storage || word == Word::Attribute {
             self.decoration();
         } else if self.starts_type(first) || word == Word::Name && self.at_declared_argument() {
-            self.declared_argument();
+            return self.declared_argument().into();
         } else {
             return self.assignment_operand();
         }
@@ -309,13 +334,14 @@ impl Parser<'_, '_> {
         is_pair && (self.is_any(first + 2, [",", "="]) || self.ends_at(first + 2))
     }
 
-    /// A macro that is given `T name` declares it for the code that follows.
-    fn declared_argument(&mut self) {
+    /// Returns a value of the type. A macro that is given `T name` declares it for what follows.
+    fn declared_argument(&mut self) -> ExprId {
         let head = self.head_at(self.cursor.position, Place::Parameter);
         let declared = self.declared_type(&head);
         if let Some(name) = head.name.filter(|_| self.context.place == Place::Block) {
             let value = self.initializer(declared, name.last);
             self.bind_local(name.last, declared, value);
         }
+        declared.map_or(ExprId::UNKNOWN, |ty| self.builder.cast(ExprId::UNKNOWN, ty))
     }
 }

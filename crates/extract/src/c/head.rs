@@ -5,6 +5,7 @@
 
 use super::Parser;
 use super::lookahead::{MAX_LOOKAHEAD, Path};
+use super::tags::Tag;
 use super::words::{Look, Word};
 use crate::tokens::Kind;
 
@@ -54,16 +55,6 @@ pub(super) struct Head {
     pub(super) is_extern: bool,
     pub(super) is_typedef: bool,
     pub(super) is_friend: bool,
-}
-
-/// `struct`, `union`, `enum` or `class` with what follows it.
-#[derive(Clone, Copy)]
-pub(super) struct Tag {
-    pub(super) name: Option<Path>,
-    /// The `:` before its bases.
-    pub(super) bases: Option<usize>,
-    pub(super) body: Option<usize>,
-    pub(super) end: usize,
 }
 
 /// The names of a head that may be its type or what it declares.
@@ -128,6 +119,13 @@ impl Parser<'_, '_> {
                 Word::Storage if is_over && self.starts_line(at) => break,
                 Word::Qualifier | Word::Storage => self.note_specifier(at, &mut head),
                 Word::Attribute => self.after_invocation(at),
+                Word::Name
+                    if place == Place::Type
+                        && at > first
+                        && self.is_any(at, ["override", "final"]) =>
+                {
+                    break;
+                }
                 Word::Expression if self.is(at, "__extension__") => at + 1,
                 _ if self.is_attribute_list(at) => self.cursor.after(at),
                 _ if self.is_pointer_operator(at) || self.is(at, "^") || self.is(at, "...") => {
@@ -260,7 +258,7 @@ impl Parser<'_, '_> {
     }
 
     /// Whether the parentheses after a name hold the declarator, so that the name is a type.
-    fn is_wrapped_declarator(&self, open: usize) -> bool {
+    pub(super) fn is_wrapped_declarator(&self, open: usize) -> bool {
         let after = self.cursor.after(open);
         let is_indexed = self.is(after, "[") && !self.is_attribute_list(after);
         self.is(after, "(") || is_indexed && self.is_pointer_operator(open + 1)
@@ -379,77 +377,5 @@ impl Parser<'_, '_> {
             }),
             _ => true,
         }
-    }
-
-    /// The body of a function whose parameters, at `open`, are only named there and typed after.
-    pub(super) fn old_style_body(&self, open: usize) -> Option<usize> {
-        let first = self.cursor.after(open);
-        let is_named = self.word_at(open + 1) == Word::Name && self.is_any(open + 2, [",", ")"]);
-        if self.is_cpp || !is_named || self.kind_at(first) != Kind::Word {
-            return None;
-        }
-        let mut at = first;
-        for _ in 0..4 * MAX_LOOKAHEAD {
-            if self.is(at, "{") {
-                return self.is(at - 1, ";").then_some(at);
-            }
-            if self.ends_at(at) || self.is(at, "=") {
-                break;
-            }
-            at = self.cursor.after(at);
-        }
-        None
-    }
-
-    /// Reads `struct` and what belongs to it. Macros may stand between the keyword and the name.
-    pub(super) fn tag_at(&self, keyword: usize) -> Tag {
-        let is_scoped = self.is(keyword, "enum") && self.word_at(keyword + 1) == Word::Tag;
-        let mut at = keyword + 1 + usize::from(is_scoped);
-        let (mut first, mut last): (Option<Path>, Option<Path>) = (None, None);
-        for _ in 0..MAX_LOOKAHEAD {
-            let after_name = last.is_some();
-            if self.word_at(at) == Word::Attribute {
-                at = self.after_invocation(at);
-            } else if self.is_attribute_list(at) {
-                at = self.cursor.after(at);
-            } else if self.is(at + 1, "(") && self.looks_like_macro(at) && !after_name {
-                if self.is_wrapped_declarator(at + 1) {
-                    first = first.or(self.path_at(at));
-                    break;
-                }
-                at = self.after_invocation(at);
-                if !self.is(at, "{") && self.kind_at(at) != Kind::Word {
-                    break;
-                }
-            } else if after_name && self.is(at, "final") {
-                at += 1;
-            } else if let Some(path) = self.path_at(at) {
-                if self.is_cpp && last.is_some_and(|last| !self.looks_like_macro(last.first)) {
-                    break;
-                }
-                (first, last, at) = (first.or(Some(path)), Some(path), path.end);
-            } else {
-                break;
-            }
-        }
-        let bases =
-            self.is(at, ":").then_some(at).filter(|_| self.is_cpp || self.is(keyword, "enum"));
-        let body = bases.map_or(at, |colon| self.bases_end(colon));
-        if self.is(body, "{") {
-            return Tag { name: last, bases, body: Some(body), end: self.cursor.after(body) };
-        }
-        let is_exported = first.is_some_and(|it| self.look_at(it.first) == Look::Attribute);
-        let name = if is_exported && self.is(at, ";") { last } else { first };
-        Tag { name, bases: None, body: None, end: name.map_or(at, |name| name.end) }
-    }
-
-    fn bases_end(&self, mut at: usize) -> usize {
-        for _ in 0..4 * MAX_LOOKAHEAD {
-            if self.ends_at(at) || self.is_any(at, ["{", ";"]) {
-                break;
-            }
-            at = self.angles_end(at).unwrap_or_else(|| self.cursor.after(at));
-        }
-        at
     }
 }

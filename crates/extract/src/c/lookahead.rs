@@ -225,6 +225,26 @@ impl Parser<'_, '_> {
         is_even && operand == operator + 1 && self.context.place == Place::Block
     }
 
+    /// The body of a function whose parameters, at `open`, are only named there and typed after.
+    pub(super) fn old_style_body(&self, open: usize) -> Option<usize> {
+        let first = self.cursor.after(open);
+        let is_named = self.word_at(open + 1) == Word::Name && self.is_any(open + 2, [",", ")"]);
+        if self.is_cpp || !is_named || self.kind_at(first) != Kind::Word {
+            return None;
+        }
+        let mut at = first;
+        for _ in 0..4 * MAX_LOOKAHEAD {
+            if self.is(at, "{") {
+                return self.is(at - 1, ";").then_some(at);
+            }
+            if self.ends_at(at) || self.is(at, "=") {
+                break;
+            }
+            at = self.cursor.after(at);
+        }
+        None
+    }
+
     /// Whether the word at `index` names a parameter or a local variable.
     pub(super) fn is_local(&self, index: usize) -> bool {
         const MAX_SEARCHED: usize = 256;
@@ -242,7 +262,9 @@ impl Parser<'_, '_> {
         match self.word_at(next) {
             Word::Declaration | Word::Statement => true,
             Word::None => self.ends_at(next),
- word if word.starts_type() && self.context.place == Place::Member => self.look_at(at) == Look::Capitals,
+            word if word.starts_type() && self.context.place == Place::Member => {
+                self.look_at(at) == Look::Capitals
+            }
             _ if self.context.place == Place::Block || self.is(next, "typedef") => true,
             _ => {
                 let gap = self.cursor.token_at(at).end as usize..self.offset_of(next) as usize;

@@ -22,6 +22,7 @@ mod namespaces;
 mod operands;
 mod records;
 mod statements;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod words;

@@ -76,8 +76,10 @@ impl Parser<'_, '_> {
             let follows_keyword = self.is_any(at - 1, ["namespace", "::", "]"]);
             if self.word() == Word::Name && follows_keyword && names.len() < MAX_LOOKAHEAD {
                 names.push(at);
+                self.cursor.bump();
+            } else {
+                self.decoration();
             }
-            self.cursor.skip();
         }
         // What an inline name space holds is used as if it stood outside.
         if is_inline || self.in_macro() {

@@ -78,12 +78,14 @@ impl Parser<'_, '_> {
 
     fn name(&mut self) -> Operand {
         let at = self.cursor.position;
-        if matches!(self.kind_at(at + 1), Kind::String | Kind::Char) && self.is_any(at, ["L", "u", "U", "u8", "R", "LR", "uR", "UR", "u8R"]) {
+        if matches!(self.kind_at(at + 1), Kind::String | Kind::Char)
+            && self.is_any(at, ["L", "u", "U", "u8", "R", "LR", "uR", "UR", "u8R"])
+        {
             // The prefix of `L"text"` or `R"(text)"`.
             let is_raw = self.text_at(at).ends_with('R');
- self.cursor.bump();
- let literal = self.nested_unary();
- return if is_raw { self.builder.literal(Literal::String, "").into() } else { literal };
+            self.cursor.bump();
+            let literal = self.nested_unary();
+            return if is_raw { self.builder.literal(Literal::String, "").into() } else { literal };
         }
         self.names_read += 1;
         // A macro or `sizeof` takes a type as readily as a value.

@@ -5,12 +5,13 @@ use codeweft_facts::{
     Visibility,
 };
 
-use super::head::{Head, Place, Tag};
+use super::head::{Head, Place};
 use super::names::SCOPES;
+use super::tags::Tag;
 use super::words::Word;
 use super::{Context, Parser};
 
-impl Parser<'_, '_> {
+impl<'s> Parser<'_, 's> {
     pub(super) fn defines_enum(&self, head: &Head) -> bool {
         let keyword =
             (self.cursor.position..head.declarator).find(|&at| self.word_at(at) == Word::Tag);
@@ -144,9 +145,7 @@ impl Parser<'_, '_> {
             }
         }
     }
-}
 
-impl<'s> Parser<'_, 's> {
     fn members(&mut self, class: &'s str, is_private: bool) {
         let visibility = if is_private { Visibility::Private } else { Visibility::Public };
         let context = Context { place: Place::Member, class, visibility };

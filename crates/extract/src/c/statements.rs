@@ -216,8 +216,10 @@ impl Parser<'_, '_> {
     fn declares_in_condition(&self) -> bool {
         let head = self.head_at(self.cursor.position, Place::Block);
         let has_value = self.is_any(head.end, ["=", ":", "{"]);
-        let is_plain = !head.is_pointer && !self.cursor.ahead(1, "<") && self.is_any(head.end, [";", ",", "("]);
- self.word().is_specifier() || has_value || is_plain && head.name.is_some()
+        let is_plain = !head.is_pointer
+            && !self.cursor.ahead(1, "<")
+            && self.is_any(head.end, [";", ",", "("]);
+        self.word().is_specifier() || has_value || is_plain && head.name.is_some()
     }
 
     fn caught(&mut self) {

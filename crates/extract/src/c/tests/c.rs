@@ -92,7 +92,7 @@ int inflate OF((stream_t stream));
               field items: &? 8-8
               field spare: ? 8-8
               field id: int 8-8
-            function OF(stream: stream_t) -> int 9-9 declaration
+            function inflate(stream: stream_t) -> int 9-9 declaration
             1 read BEGIN_DECLS
             3 read API
             3 type item_t
@@ -110,7 +110,6 @@ int inflate OF((stream_t stream));
             8 call list_of(item)
             8 read item
             8 call __aligned(8)
-            9 read inflate
             9 type stream_t
         "#]],
     );

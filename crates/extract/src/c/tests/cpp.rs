@@ -1,6 +1,6 @@
 //! What C++ adds to C.
 
-use codeweft_facts::Language;
+use codeweft_facts::{Language, ReferenceKind};
 use expect_test::{Expect, expect};
 
 fn check(source: &str, expected: Expect) {
@@ -20,7 +20,7 @@ class STORE_EXPORT File final : public Base<int>, private io::Closer {
     explicit File(const Path& path) : Base<int>(1), size_{0} {}
     File(File&&) = delete;
     ~File() override;
-    virtual auto read(int count = 1) const noexcept -> Bytes = 0;
+    virtual auto read(int count = 1) const noexcept -> Bytes override = 0;
     static File* open();
     bool operator==(const File& other) const { return this->size_ == other.size_; }
     int operator()(int) &;
@@ -37,7 +37,7 @@ class STORE_EXPORT File final : public Base<int>, private io::Closer {
             module store 1-21
               module disk 1-21
                 class File inherits Base<int> inherits io.Closer 3-20 // A file on disk.
-                  field size_: int = 0 4-5 private
+                  field size_: int = 0 5-5 private
                   constructor File(this, path: Path) 7-7
                   constructor File(this, _: File) 8-8
                   method ~File(this) 9-9 declaration
@@ -193,8 +193,6 @@ void run(std::unique_ptr<Door>& door, int a, int b) {
               unset: Point
               file = &new disk.File(a)
               shared = std.make_shared<Job>(new Point(1, 2))
-            scope block
-              limit: a<bool>
             1 type Logger
             1 call new Logger("main")
             2 type Logger
@@ -215,8 +213,8 @@ void run(std::unique_ptr<Door>& door, int a, int b) {
             7 type Job
             7 call new Point(1, 2)
             8 call deref(door).close()
-            9 type a
-            9 call Error("x(a \")\" b)x")
+            9 read limit
+            9 call Error("")
             9 throw Error
             10 type Door
             10 call deref((file as &Door)).as<int>()
@@ -303,4 +301,16 @@ fn a_header_is_cpp_only_if_its_text_shows_it() {
     ] {
         assert_eq!(language(source), Language::C, "{source}");
     }
+}
+
+#[test]
+fn the_stub_is_read_as_declarations_alone() {
+    let facts = super::facts(Language::Cpp, include_str!("../../../../link/stubs/cpp/std.stub"));
+    assert_eq!(facts.error, None);
+    // A declaration that was misread would leave a call or a read behind.
+    let stray = facts
+        .references
+        .iter()
+        .find(|it| !matches!(it.kind, ReferenceKind::Type | ReferenceKind::Inherit));
+    assert_eq!(stray, None);
 }

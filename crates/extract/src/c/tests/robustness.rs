@@ -5,6 +5,7 @@ use expect_test::expect;
 
 use super::{check, facts, on_large_stack};
 use crate::extract;
+use crate::tokens::trials::assert_survives;
 
 const REPEATS: usize = 100_000;
 
@@ -30,7 +31,10 @@ struct item { int id }
 
 int second(void) { return first(); }
 ";
-    check(Language::C, source, &expect![[r#"
+    check(
+        Language::C,
+        source,
+        &expect![[r#"
         error 2: this bracket has no partner
         function first() -> int 1-5 branches=1 loops=0
         struct item 7-7
@@ -41,7 +45,8 @@ int second(void) { return first(); }
         2 call ready()
         4 call send(x)
         9 call first()
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -129,4 +134,14 @@ TEST_F(s, t) { T v = { .a.b = &g, [1] = (T){ 0 } }; p->q = [z = 1](int) -> T { r
             }
         }
     });
+}
+
+#[test]
+fn random_mixtures_of_syntax_give_sound_spans() {
+    let syntax = "( { [ < :: * & = : ? . -> ... ~ ## A int const struct enum typedef template \
+                  namespace using operator new if for else case requires \
+                  \n#if \n#else\n \n#endif\n \n#define ";
+    let pieces: Vec<_> = syntax.split_inclusive(' ').collect();
+    assert_survives(Language::C, &[], &pieces);
+    assert_survives(Language::Cpp, &[], &pieces);
 }
