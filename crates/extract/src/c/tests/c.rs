@@ -101,7 +101,7 @@ int inflate OF((stream_t stream));
             3 call __acquires(lock)
             3 read lock
             4 call __printf(1, 2)
-            5 call EXPORT(?)
+            5 call EXPORT((? as int))
             7 type size_t
             7 read __read_mostly
             8 read PACKED
@@ -173,9 +173,10 @@ TEST(files, resize) { check(1); }
             6 call list_for_each_entry(page, &file.pages, link)
             6 read file.pages
             6 read link
-            7 call release(container_of(page, ?, page), size)
-            7 call container_of(page, ?, page)
+            7 call release(container_of(page, (? as owner), (? as owner).page), size)
+            7 call container_of(page, (? as owner), (? as owner).page)
             7 type owner
+            7 read (? as owner).page
             10 call TEST()
             10 call check(1)
         "#]],
