@@ -1,6 +1,30 @@
 //! Resolves the facts of all files into edges.
+//!
+//! 1. Each language reads its manifests and says which files share which name spaces.
+//! 2. Members that are written outside their types are attached to them.
+//! 3. Each file's references are evaluated, in parallel, by the one evaluator in `eval`.
+//!
+//! The result depends on the input alone, not on the number of threads or their timing.
 
-use codeweft_facts::{FileFacts, FileLinks, Language, Package, Placement, Role};
+mod edges;
+mod eval;
+mod extensions;
+mod languages;
+mod names;
+mod namespaces;
+mod paths;
+mod program;
+mod roles;
+mod stubs;
+mod tree;
+
+use codeweft_facts::{FileFacts, FileLinks, Language, Package};
+use rayon::prelude::*;
+
+pub use languages::is_manifest;
+
+use crate::program::Program;
+use crate::tree::Tree;
 
 /// Changes whenever the same facts could give other links.
 pub const VERSION: u32 = 1;
@@ -31,26 +55,14 @@ pub struct Linked {
     pub packages: Vec<Package>,
 }
 
-/// Whether the file at `path` is an input of [`link`] as a [`Manifest`].
-pub fn is_manifest(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    matches!(name, "Cargo.toml" | "go.mod" | "package.json" | "pyproject.toml" | "pom.xml")
-}
+/// Turns the text of a file into its facts.
+pub type Extract = fn(Language, &str) -> FileFacts;
 
 /// Links a tree, on the current thread pool. `files` and `manifests` are ordered by path. `extract`
 /// turns the built-in descriptions of standard libraries into facts.
-pub fn link(
-    files: &[SourceFile<'_>],
-    _manifests: &[Manifest<'_>],
-    _extract: fn(Language, &str) -> FileFacts,
-) -> Linked {
-    let files = files.iter().map(|file| FileLinks {
-        module: file.path.rsplit_once('.').map_or(file.path, |it| it.0).to_owned(),
-        placements: vec![
-            Placement { container: None, role: Role::Production };
-            file.facts.symbols.len()
-        ],
-        ..FileLinks::default()
-    });
-    Linked { files: files.collect(), packages: Vec::new() }
+pub fn link(files: &[SourceFile<'_>], manifests: &[Manifest<'_>], extract: Extract) -> Linked {
+    let tree = Tree::new(files, manifests, extract);
+    let program = Program::new(&tree);
+    let files = program.for_files((0..tree.project_files()).into_par_iter(), edges::link_file);
+    Linked { files, packages: program.packages() }
 }

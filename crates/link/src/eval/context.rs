@@ -1,0 +1,110 @@
+//! Types that flow inwards: what the place of a lambda or of a call expects of it.
+
+use codeweft_facts::{Expectation, Expr, ExprId, FileFacts, FunctionId, Meaning, Space};
+use rustc_hash::FxHashMap;
+
+use super::generics::Inference;
+use super::{Eval, Question, Site, Slot, Ty};
+use crate::tree::InFile;
+
+/// The place of each call and object literal of a file that has a type.
+pub(super) type Contexts = FxHashMap<ExprId, Expectation>;
+
+impl<'a> Eval<'a> {
+    /// The type that a lambda's place gives one of its parameters.
+    pub(super) fn expected_parameter(&mut self, id: InFile<FunctionId>, position: usize) -> Ty<'a> {
+        let Some(expectation) = self.facts(id.file)[id.id].expectation else { return Ty::Unknown };
+        let expected = self.remembered(Question::Expected, id, |it| it.expected(id.with(expectation)));
+        match expected {
+            Ty::Foreign(..) => self.out_of_library(expected, &[]),
+            _ => self.parameter_of(expected, position),
+        }
+    }
+
+    fn expected(&mut self, place: InFile<Expectation>) -> Ty<'a> {
+        let (call, position) = match place.id {
+            Expectation::Type(ty) => return self.ty(place.with(ty)),
+            Expectation::Argument { call, position } => (place.with(call), position as usize),
+        };
+        let Some(&callee) = self.callees(call).first() else { return Ty::Unknown };
+        if callee.signature.is_none() {
+            return self.expected_field(call, callee.makes, position);
+        }
+        let mut declared = self.declared_for(call, callee, position);
+        let mut slots = self.infer(call, callee, position);
+        if let Some((function, _)) = callee.signature.filter(|_| callee.makes.is_none()) {
+            let result = self.facts(function.file)[function.id].returns;
+            let result = result.map_or(Ty::Unknown, |result| self.ty(function.with(result)));
+            self.infer_from_context(call, result, &mut slots);
+        }
+        if let Ty::Param(param) = declared.pointee()
+            && slots.iter().any(|slot| slot.0 == Slot::Param(param) && slot.1.is_unknown())
+        {
+            declared = self.declared_bound(param);
+        }
+        self.substitute(declared, self.slice(&slots))
+    }
+
+    /// The type of the field that a named argument of a struct literal sets.
+    fn expected_field(&mut self, call: Site, instance: Option<Ty<'a>>, position: usize) -> Ty<'a> {
+        let argument = self.call_parts(call).and_then(|(_, arguments)| arguments.get(position));
+        let (Some(instance @ Ty::Instance(..)), Some(Expr::Keyword { name, .. })) =
+            (instance, argument.map(|&argument| self.expr(call.with(argument))))
+        else {
+            return Ty::Unknown;
+        };
+        let field = self.member(instance, self.name(call.file, name), Space::all());
+        self.value_of(field)
+    }
+
+    /// The type that the place of a call or of an object literal expects of it.
+    pub(crate) fn expected_of(&mut self, site: Site) -> Ty<'a> {
+        let facts = self.facts(site.file);
+        let contexts = self.contexts.entry(site.file).or_insert_with(|| contexts_of(facts));
+        let Some(&place) = contexts.get(&site.id) else { return Ty::Unknown };
+        self.step(Ty::Unknown, |eval| eval.expected(site.with(place)))
+    }
+
+    /// Fills the slots that a call's arguments left open from what is expected of its result.
+    pub(super) fn infer_from_context(&mut self, call: Site, result: Ty<'a>, slots: &mut Inference<'a>) {
+        let is_open = |ty| match ty {
+            Ty::Param(param) => slots.iter().any(|it| it.0 == Slot::Param(param) && it.1.is_unknown()),
+            _ => false,
+        };
+        let is_wanted = result.has(&is_open) || matches!(result, Ty::Lambda(..));
+        if self.traits.infers_from_context && call.file == self.home && is_wanted {
+            let expected = self.expected_of(call);
+            self.unify(result, expected, slots);
+        }
+    }
+}
+
+fn contexts_of(facts: &FileFacts) -> Contexts {
+    let mut contexts = Contexts::default();
+    let mut note = |mut expr: ExprId, place| {
+        while let Expr::Keyword { value, .. } = facts[expr] {
+            expr = value;
+        }
+        if matches!(facts[expr], Expr::Call { .. } | Expr::New { .. } | Expr::Object(_)) {
+            contexts.insert(expr, place);
+        }
+    };
+    for (call, &expr) in facts.exprs.iter() {
+        match expr {
+            Expr::Call { arguments, .. } | Expr::New { arguments, .. } => {
+                for (position, &argument) in (0..).zip(&facts[arguments]) {
+                    note(argument, Expectation::Argument { call, position });
+                }
+            }
+            Expr::Cast { value, ty } => note(value, Expectation::Type(ty)),
+            _ => {}
+        }
+    }
+    let locals = facts.bindings.iter().filter_map(|binding| match binding.meaning {
+        Meaning::Local { declared, value } => value.zip(declared),
+        _ => None,
+    });
+    let globals = facts.symbols.items().iter().filter_map(|symbol| symbol.value.zip(symbol.ty));
+    locals.chain(globals).for_each(|(value, ty)| note(value, Expectation::Type(ty)));
+    contexts
+}

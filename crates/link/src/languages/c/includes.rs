@@ -1,0 +1,89 @@
+//! Finding included files without a build's search path.
+
+use std::cmp::Reverse;
+use std::sync::OnceLock;
+
+use codeweft_facts::Expr;
+use rustc_hash::FxHashMap;
+
+use crate::paths;
+use crate::tree::Tree;
+
+/// Headers that a project has namesakes of only to stand in for them on odd platforms.
+const STANDARD_HEADERS: &str = "assert ctype dirent dlfcn errno fcntl float getopt inttypes limits \
+    locale malloc math memory poll pthread sched setjmp signal stdarg stdatomic stdbool stddef stdint \
+    stdio stdlib string strings syslog termios time unistd wchar";
+
+pub(super) struct Includes<'t> {
+    tree: &'t Tree<'t>,
+    by_name: OnceLock<FxHashMap<&'t str, Vec<u32>>>,
+    /// What each file includes, worked out on first use.
+    direct: Vec<OnceLock<Vec<u32>>>,
+}
+
+pub(super) fn is_header(path: &str) -> bool {
+    !matches!(path.rsplit('.').next(), Some("c" | "cc" | "cpp" | "cxx" | "c++" | "C"))
+}
+
+impl<'t> Includes<'t> {
+    pub(super) fn new(tree: &'t Tree<'t>) -> Self {
+        let direct = (0..tree.len()).map(|_| OnceLock::new()).collect();
+        Self { tree, by_name: OnceLock::new(), direct }
+    }
+
+    /// The file that `#include` means: the one beside `file`, else the nearest whose path ends so.
+    pub(super) fn resolve(&self, file: u32, specifier: &str) -> Option<u32> {
+        let (from, is_system) = (self.tree.path(file), specifier.starts_with('<'));
+        let wanted = specifier.trim_matches(['<', '>']);
+        let beside = paths::join(paths::folder(from), wanted).and_then(|it| self.tree.file_at(&it));
+        if beside.is_some() && !is_system {
+            return beside;
+        }
+        let is_standard = STANDARD_HEADERS.split(' ').any(|it| Some(it) == wanted.strip_suffix(".h"));
+        let wanted = wanted.trim_start_matches(['.', '/']);
+        let namesakes = self.by_name().get(paths::file_name(wanted))?;
+        let ranked = namesakes.iter().filter(|&&it| it != file).filter_map(|&candidate| {
+            let path = self.tree.path(candidate);
+            let root = path.strip_suffix(wanted).filter(|it| it.is_empty() || it.ends_with('/'))?;
+            let above_root = root.strip_suffix("include/").unwrap_or(root);
+            let is_on_the_way = from.starts_with(above_root) && (!is_system || above_root != root);
+            let is_test_only = self.tree.source(candidate).is_test && !self.tree.source(file).is_test;
+            let nearness = Reverse(paths::shared_folders(from, path));
+            let rank = (is_test_only, !is_on_the_way, nearness, !path.contains("x86"), root.len());
+            (is_on_the_way || !is_standard).then_some((rank, candidate))
+        });
+        ranked.min().map(|(_, candidate)| candidate)
+    }
+
+    fn by_name(&self) -> &FxHashMap<&'t str, Vec<u32>> {
+        self.by_name.get_or_init(|| {
+            let mut by_name: FxHashMap<&str, Vec<u32>> = FxHashMap::default();
+            for file in self.tree.files_of("c").chain(self.tree.files_of("cpp")) {
+                by_name.entry(paths::file_name(self.tree.path(file))).or_default().push(file);
+            }
+            by_name
+        })
+    }
+
+    fn direct(&self, file: u32) -> &[u32] {
+        self.direct[file as usize].get_or_init(|| {
+            let facts = self.tree.facts(file);
+            let included = facts.globs.iter().filter_map(|glob| match facts[glob.source] {
+                Expr::Module(specifier) => self.resolve(file, &facts[specifier]),
+                _ => None,
+            });
+            included.collect()
+        })
+    }
+
+    /// For each file, whether `start` includes it, directly or not.
+    pub(super) fn closure(&self, start: u32) -> Vec<bool> {
+        let mut is_included = vec![false; self.direct.len()];
+        let mut pending = vec![start];
+        while let Some(file) = pending.pop() {
+            let is_new = |&&it: &&u32| !std::mem::replace(&mut is_included[it as usize], true);
+            pending.extend(self.direct(file).iter().filter(is_new));
+        }
+        is_included
+    }
+}

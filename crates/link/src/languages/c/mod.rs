@@ -1,0 +1,149 @@
+//! C: one global name space, of which a file sees what it includes and what the linker can reach.
+
+mod includes;
+
+use std::cmp::Reverse;
+
+use codeweft_facts::{Def, Language, Literal, Space, SymbolFlags, SymbolKind, Visibility};
+
+use super::rules::{distance, keep_least};
+use super::{Family, Rules, Traits};
+use crate::eval::{Entity, Eval};
+use crate::names::Name;
+use crate::namespaces::{NamespaceId, Namespaces};
+use crate::paths;
+use crate::tree::{Tree, file_scope};
+use includes::Includes;
+
+pub(super) const FAMILY: Family = Family {
+    name: "c",
+    languages: &["c", "cpp"],
+    stub_language: Language::C,
+    builds_on: None,
+    is_manifest: |_| false,
+    rules: |tree, namespaces| Box::new(C::new(tree, namespaces, "c")),
+};
+
+static TRAITS: Traits = Traits {
+    follows_globs: false,
+    indexes_pointers: true,
+    libraries_pass_values_on: false,
+    ..Traits::PLAIN
+};
+
+pub(super) struct C<'t> {
+    includes: Includes<'t>,
+    pub(super) globals: NamespaceId,
+}
+
+impl<'t> C<'t> {
+    pub(super) fn new(tree: &'t Tree<'t>, namespaces: &mut Namespaces<'t>, family: &str) -> Self {
+        let globals = namespaces.root(FAMILY.name);
+        for file in tree.files_of(family).chain(tree.stubs_of(family)) {
+            namespaces.join_with_modules(tree, file, globals);
+        }
+        Self { includes: Includes::new(tree), globals }
+    }
+
+    /// Whether the text of a file is part of the home's translation unit.
+    pub(super) fn is_visible(&self, eval: &mut Eval<'_>, file: u32) -> bool {
+        let home = eval.home;
+        file == home
+            || eval.tree.is_stub(file)
+            || eval.included.get_or_insert_with(|| self.includes.closure(home))[file as usize]
+    }
+}
+
+pub(super) fn is_declaration(tree: &Tree<'_>, def: Def) -> bool {
+    tree.symbol(def).flags.contains(SymbolFlags::DECLARATION)
+}
+
+/// Whether other translation units can use a definition without seeing it.
+pub(super) fn is_linkable(tree: &Tree<'_>, def: Def) -> bool {
+    let symbol = tree.symbol(def);
+    let is_object = symbol.kind.is_function() || symbol.kind.is_data();
+    is_object && symbol.visibility != Visibility::Private && !is_declaration(tree, def)
+}
+
+/// Why a definition may be the one that a name means, from the best reason to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    /// A function or variable of the same file.
+    Own,
+    /// Defined in another unit, and declared in a file that is included.
+    Promised,
+    /// Defined in a file that is included.
+    Included,
+    /// A macro of a file that is included; under other conditions it often stands in for a function.
+    Macro,
+    /// The standard library has it, and nothing that is included says otherwise.
+    Standard,
+    /// Defined in another unit, or in a header that whoever includes this file may have included.
+    Plausible,
+    /// Only declared.
+    Declared,
+    Unreachable,
+}
+
+impl Rules for C<'_> {
+    fn traits(&self) -> &'static Traits {
+        &TRAITS
+    }
+
+    fn module_name(&self, tree: &Tree<'_>, file: u32) -> String {
+        tree.path(file).to_owned()
+    }
+
+    fn outside_package(&self, parts: &[&str], _: usize) -> Option<String> {
+        Some(parts[0].strip_prefix('<')?.trim_end_matches('>').split('/').next()?.to_owned())
+    }
+
+    fn import<'a>(&self, _: &mut Eval<'a>, file: u32, specifier: &'a str) -> Entity<'a> {
+        let found = self.includes.resolve(file, specifier);
+        found.map_or(Entity::FOREIGN, |found| Entity::scope(file_scope(found)))
+    }
+
+    fn outer_name<'a>(&self, _: &mut Eval<'a>, _: u32, name: Name<'a>, _: Space) -> Entity<'a> {
+        Entity::foreign(name)
+    }
+
+    fn choose(&self, eval: &mut Eval<'_>, from: u32, defs: &mut Vec<Def>) {
+        let (tree, home) = (eval.tree, eval.home);
+        if let [only] = defs[..]
+            && (is_linkable(tree, only) || includes::is_header(tree.path(only.file)))
+        {
+            return;
+        }
+        if defs.iter().all(|&def| tree.symbol(def).kind == SymbolKind::Module) {
+            return defs.truncate(1);
+        }
+        let is_promise = |def: &Def| is_declaration(tree, *def) && !tree.is_stub(def.file);
+        let promise = defs.iter().copied().filter(is_promise).find(|it| self.is_visible(eval, it.file));
+        let mut reach = |def: Def| match (tree.symbol(def).kind, self.is_visible(eval, def.file)) {
+            _ if tree.is_stub(def.file) => Reach::Standard,
+            (_, true) if is_declaration(tree, def) => Reach::Declared,
+            (SymbolKind::Macro, true) => Reach::Macro,
+            _ if def.file == home => Reach::Own,
+            _ if promise.is_some() && is_linkable(tree, def) => Reach::Promised,
+            (_, true) => Reach::Included,
+            _ if is_declaration(tree, def) => Reach::Unreachable,
+            _ if is_linkable(tree, def) || includes::is_header(tree.path(def.file)) => Reach::Plausible,
+            // A type that a header only names is defined by the unit that implements it.
+            (kind, _) if kind.is_type() && promise.is_some() => Reach::Plausible,
+            _ => Reach::Unreachable,
+        };
+        defs.retain(|&def| def.file == from || reach(def) != Reach::Unreachable);
+        let header = promise.map_or("", |promise| tree.path(promise.file));
+        let stem = |path| paths::file_name(paths::without_extension(path));
+        keep_least(defs, |def| {
+            let path = tree.path(def.file);
+            let is_test_only = tree.source(def.file).is_test && !tree.source(home).is_test;
+            let near_promise = (stem(path) != stem(header), Reverse(paths::shared_folders(header, path)));
+            (reach(def), is_test_only, def.file != from, near_promise, distance(tree, home, def.file))
+        });
+    }
+
+    fn literal(&self, _: Literal) -> &'static str {
+        ""
+    }
+}

@@ -1,0 +1,56 @@
+//! What each language adds to the shared evaluator: a table of [`Traits`], and [`Rules`].
+
+mod c;
+mod go;
+mod java;
+mod python;
+mod rules;
+mod rust;
+mod traits;
+mod typescript;
+
+use codeweft_facts::Language;
+
+pub(crate) use rules::Rules;
+pub(crate) use traits::Traits;
+
+use crate::namespaces::Namespaces;
+use crate::paths;
+use crate::tree::Tree;
+
+/// Dialects that share their rules and their stubs.
+pub(crate) struct Family {
+    /// Also the name of its folder of stubs.
+    pub(crate) name: &'static str,
+    /// The [names](Language::name) of its languages.
+    languages: &'static [&'static str],
+    /// The language that its stubs are written in.
+    pub(crate) stub_language: Language,
+    /// The family whose definitions and stubs it sees too.
+    pub(crate) builds_on: Option<&'static str>,
+    /// Whether a file with this name is one of its manifests.
+    is_manifest: fn(&str) -> bool,
+    /// Reads the manifests, and joins the family's files to their name spaces.
+    pub(crate) rules: for<'a> fn(&'a Tree<'a>, &mut Namespaces<'a>) -> Box<dyn Rules + 'a>,
+}
+
+pub(crate) static FAMILIES: &[Family] = &[
+    c::FAMILY,
+    go::FAMILY,
+    java::FAMILY,
+    python::FAMILY,
+    rust::FAMILY,
+    typescript::FAMILY,
+];
+
+/// The position in [`FAMILIES`] of the one that a language belongs to.
+pub(crate) fn family_of(language: Language) -> usize {
+    FAMILIES.iter().position(|family| family.languages.contains(&language.name())).unwrap_or(0)
+}
+
+/// Whether the file at `path` is an input of [`link`](crate::link) as a
+/// [`Manifest`](crate::Manifest).
+pub fn is_manifest(path: &str) -> bool {
+    let name = paths::file_name(path);
+    FAMILIES.iter().any(|family| (family.is_manifest)(name))
+}

@@ -1,0 +1,266 @@
+//! The points at which the evaluator asks a language. Most have an answer that suits most.
+
+use std::cmp::Reverse;
+
+use codeweft_facts::{
+    Def, FunctionId, Literal, Operator, Package, ScopeId, Space, Symbol, SymbolFlags, SymbolKind, Visibility,
+};
+
+use super::Traits;
+use crate::eval::{Bound, Entity, Eval, Module, Site, Ty};
+use crate::names::Name;
+use crate::namespaces::NamespaceId;
+use crate::paths;
+use crate::tree::{InFile, Tree};
+
+/// One family's rules, for one tree.
+#[expect(unused_variables, reason = "the parameters of default methods are their documentation")]
+pub(crate) trait Rules: Sync {
+    fn traits(&self) -> &'static Traits;
+
+    // Files and packages.
+
+    /// The packages that its manifests declare.
+    fn packages(&self) -> Vec<Package> {
+        Vec::new()
+    }
+
+    /// The name by which the language knows a file.
+    fn module_name(&self, tree: &Tree<'_>, file: u32) -> String {
+        paths::without_extension(tree.path(file)).to_owned()
+    }
+
+    /// Whether a file is there only for tests, although its path does not say so.
+    fn is_test_file(&self, file: u32) -> bool {
+        false
+    }
+
+    /// The outside package that an import names. The first `known` parts are the project's.
+    fn outside_package(&self, parts: &[&str], known: usize) -> Option<String> {
+        (known == 0).then(|| parts[0].to_owned())
+    }
+
+    /// The file that an import of a shared name space points at.
+    fn namespace_file(&self, eval: &Eval<'_>, namespace: NamespaceId) -> Option<u32> {
+        None
+    }
+
+    // Names.
+
+    /// The module that a specifier in `file` names.
+    fn import<'a>(&self, eval: &mut Eval<'a>, file: u32, specifier: &'a str) -> Entity<'a>;
+
+    /// What a name means that no scope of `file` binds.
+    fn outer_name<'a>(&self, eval: &mut Eval<'a>, file: u32, name: Name<'a>, space: Space) -> Entity<'a>;
+
+    /// What a name means that no scope can bind.
+    fn keyword<'a>(&self, eval: &mut Eval<'a>, scope: InFile<ScopeId>, name: Name<'a>) -> Option<Entity<'a>> {
+        None
+    }
+
+    /// A member that a module has although it does not bind it.
+    fn module_fallback<'a>(&self, eval: &mut Eval<'a>, module: Module, name: Name<'a>, space: Space) -> Entity<'a> {
+        Entity::Missing
+    }
+
+    /// Whether a glob of a module passes on what was found in it.
+    fn glob_gives<'a>(&self, eval: &mut Eval<'a>, module: Module, name: Name<'a>, found: Entity<'a>) -> bool {
+        true
+    }
+
+    /// What a module is when it is called or extended.
+    fn module_value<'a>(&self, eval: &mut Eval<'a>, module: Module) -> Entity<'a> {
+        Entity::Missing
+    }
+
+    /// The scope of a module that is declared in one file and written in another.
+    fn module_body(&self, declaration: Def) -> Option<InFile<ScopeId>> {
+        None
+    }
+
+    /// Keeps, of the definitions with one name in one scope or name space, those that `from` means.
+    fn choose(&self, eval: &mut Eval<'_>, from: u32, defs: &mut Vec<Def>) {
+        let tree = eval.tree;
+        defs.retain(|&it| it.file == from || tree.symbol(it).visibility != Visibility::Private);
+        if !self.traits().ranks_overloads || !defs.iter().all(|&it| tree.symbol(it).kind.is_function()) {
+            keep_least(defs, |def| distance(tree, from, def.file));
+        }
+    }
+
+    /// Keeps, of the members with one name that a type's extensions define, those that count.
+    fn choose_members<'a>(&self, eval: &mut Eval<'a>, members: &mut Vec<Bound<'a>>) {}
+
+    // Types.
+
+    /// Whether other declarations of a type's name are parts of it, where the language merges types.
+    fn is_open_type(&self, tree: &Tree<'_>, def: Def) -> bool {
+        true
+    }
+
+    /// The stub type that a type extends without saying so.
+    fn implied_base(&self, symbol: &Symbol) -> &'static str {
+        if symbol.kind.is_type() { self.traits().root } else { "" }
+    }
+
+    /// The stub type of a literal.
+    fn literal(&self, kind: Literal) -> &'static str;
+
+    /// What a type operator of the standard library gives, that its stub cannot express.
+    fn special_type<'a>(&self, eval: &mut Eval<'a>, named: Entity<'a>, arguments: &'a [Ty<'a>]) -> Option<Ty<'a>> {
+        None
+    }
+
+    /// The type of a value that is one of several.
+    fn common_type<'a>(&self, eval: &mut Eval<'a>, options: &[Ty<'a>]) -> Ty<'a> {
+        eval.union(options)
+    }
+
+    /// The type of an operator's result.
+    fn operation<'a>(&self, eval: &mut Eval<'a>, operator: Operator, left: Ty<'a>, right: Ty<'a>) -> Ty<'a> {
+        let is_ours = |ty: Ty<'a>| ty.def().is_some_and(|def| !eval.tree.is_stub(def.file));
+        if is_ours(right) && !is_ours(left) && operator != Operator::Shift { right } else { left }
+    }
+
+    /// The cost of passing `given` for `wanted`, where the language has a say: none if it cannot be.
+    fn conversion<'a>(&self, eval: &mut Eval<'a>, wanted: Ty<'a>, given: Ty<'a>) -> Option<Option<u32>> {
+        None
+    }
+
+    // Members.
+
+    /// What a smart pointer points to.
+    fn deref<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Option<Ty<'a>> {
+        None
+    }
+
+    /// Whether a member of a smart pointer yields to the one of what it points to.
+    fn prefers_pointee<'a>(&self, eval: &mut Eval<'a>, pointer: Ty<'a>, member: Entity<'a>) -> bool {
+        false
+    }
+
+    /// A member that a value gets from outside its type's lineage.
+    fn extension_member<'a>(&self, eval: &mut Eval<'a>, receiver: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+        Entity::Missing
+    }
+
+    /// A member that a type has although neither it nor a supertype defines it.
+    fn class_member<'a>(&self, eval: &mut Eval<'a>, instance: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+        Entity::Missing
+    }
+
+    /// A member of a function.
+    fn function_member<'a>(&self, eval: &mut Eval<'a>, function: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+        Entity::Missing
+    }
+
+    /// A member of an array or map that has no class.
+    fn array_member<'a>(&self, eval: &mut Eval<'a>, array: Ty<'a>, name: Name<'a>) -> Entity<'a> {
+        Entity::FOREIGN
+    }
+
+    /// What reading a variable or field gives, when it holds a value of type `stored`.
+    fn field_value<'a>(&self, eval: &mut Eval<'a>, field: Bound<'a>, stored: Ty<'a>) -> Ty<'a> {
+        stored
+    }
+
+    // Containers.
+
+    /// What a loop yields, by the language's protocol. Otherwise [`Traits::iterables`] decide.
+    fn element<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        Ty::Unknown
+    }
+
+    /// What indexing an instance gives.
+    fn item<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        eval.call_member(ty, self.traits().index_operator).unwrap_or(Ty::Unknown)
+    }
+
+    /// What indexing by a range gives.
+    fn sliced<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        ty
+    }
+
+    /// One part of a value that is taken apart and is no tuple.
+    fn nth<'a>(&self, eval: &mut Eval<'a>, whole: Ty<'a>, position: usize) -> Ty<'a> {
+        eval.element(whole)
+    }
+
+    /// What an operator that passes failures on gives.
+    fn unwrapped<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        ty
+    }
+
+    /// What awaiting a value gives.
+    fn awaited<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        match eval.argument_as(ty, self.traits().awaitables) {
+            Ty::Unknown if ty.parts().is_empty() => ty,
+            result => eval.awaited(result),
+        }
+    }
+
+    /// What an `async` function returns.
+    fn future<'a>(&self, eval: &mut Eval<'a>, result: Ty<'a>) -> Ty<'a> {
+        match self.traits().future {
+            "" => result,
+            class => eval.builtin_instance(class, &[result]),
+        }
+    }
+
+    // Functions and calls.
+
+    /// The function that an instance stands for: its call operator, or the one method of its
+    /// interface.
+    fn callable<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Option<Ty<'a>> {
+        let operator = eval.member(ty, Name::new(self.traits().call_operators[0]), Space::all());
+        operator.def().map(|_| eval.value_of(operator))
+    }
+
+    /// The type of a parameter that declares none and whose function is no lambda in a known place.
+    fn untyped_parameter<'a>(&self, eval: &mut Eval<'a>, function: InFile<FunctionId>, position: usize) -> Ty<'a> {
+        Ty::Unknown
+    }
+
+    /// What a function returns once its decorators have had their say.
+    fn decorated_result<'a>(&self, eval: &mut Eval<'a>, function: InFile<FunctionId>, result: Ty<'a>) -> Ty<'a> {
+        result
+    }
+
+    /// Other functions than those that a call names, if its arguments show that it means them.
+    fn redirect<'a>(&self, eval: &mut Eval<'a>, call: Site, named: &'a [Bound<'a>]) -> Option<&'a [Bound<'a>]> {
+        None
+    }
+
+    /// The result of a call that no stub can describe.
+    fn special_result<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Ty<'a>> {
+        None
+    }
+}
+
+/// Keeps the items of the least rank.
+pub(super) fn keep_least<T: Copy, Rank: Ord>(items: &mut Vec<T>, mut rank: impl FnMut(T) -> Rank) {
+    let ranks: Vec<Rank> = items.iter().map(|&item| rank(item)).collect();
+    let least = ranks.iter().min();
+    let mut ranks = ranks.iter();
+    items.retain(|_| ranks.next() == least);
+}
+
+/// Orders files by how likely code in `from` means theirs among namesakes. No two are equal.
+pub(super) fn distance(tree: &Tree<'_>, from: u32, file: u32) -> impl Ord + use<> {
+    let is_test_only = tree.source(file).is_test && !tree.source(from).is_test;
+    let shared = paths::shared_folders(tree.path(from), tree.path(file));
+    (file != from, tree.is_stub(file), is_test_only, Reverse(shared), file)
+}
+
+/// The one method that an interface leaves to be implemented, which a lambda may stand for.
+pub(super) fn functional_method<'a>(eval: &mut Eval<'a>, ty: Ty<'a>) -> Option<Ty<'a>> {
+    let def = ty.def().filter(|&def| eval.symbol(def).kind == SymbolKind::Interface)?;
+    let tree = eval.tree;
+    let is_open = |def| tree.symbol(def).flags.contains(SymbolFlags::ABSTRACT);
+    let is_open_method = |&def: &Def| is_open(def) && tree.name(def) != "equals";
+    let lineage = eval.lineage(def);
+    let method = lineage.types.iter().filter_map(|it| it.def()).find_map(|it| tree.members(it).find(is_open_method))?;
+    let Entity::Symbols(all) = eval.member(ty, Name::new(tree.name(method)), Space::METHOD | Space::VALUE) else {
+        return None;
+    };
+    Some(Ty::Function(std::slice::from_ref(all.iter().find(|bound| bound.def == method)?)))
+}

@@ -1,0 +1,241 @@
+//! Rust: paths, macros, and what the standard traits make of operators.
+
+mod cargo;
+mod conditions;
+mod crates;
+mod impls;
+
+use codeweft_facts::{
+    Def, Language, Literal, Operator, Package, ScopeId, Space, SymbolKind, Visibility,
+};
+
+use super::rules::{distance, keep_least};
+use super::{Family, Rules, Traits};
+use crate::eval::{Bound, Entity, Eval, Module, Named, Site, Ty};
+use crate::names::Name;
+use crate::tree::{InFile, Tree, file_scope};
+use crates::Crates;
+
+pub(super) const FAMILY: Family = Family {
+    name: "rust",
+    languages: &["rust"],
+    stub_language: Language::Rust,
+    builds_on: None,
+    is_manifest: |name| name == "Cargo.toml",
+    rules: |tree, _| Box::new(Rust { crates: Crates::new(tree), std: tree.stub("rust", "std") }),
+};
+
+static TRAITS: Traits = Traits {
+    has_closed_modules: true,
+    has_partial_imports: true,
+    has_associated_types: true,
+    completes_declared_types: true,
+    infers_from_context: true,
+    wraps_declared_results: true,
+    ranks_overloads: true,
+    passes_receivers: true,
+    calls_variants: true,
+    array: "std:prelude.slice",
+    iterables: &["std:iter.IntoIterator"],
+    ..Traits::PLAIN
+};
+
+struct Rust<'t> {
+    crates: Crates<'t>,
+    std: Option<u32>,
+}
+
+impl Rust<'_> {
+    /// The crate that a name means at the start of a path.
+    fn external<'a>(&self, file: u32, name: &str) -> Entity<'a> {
+        let is_standard = matches!(name, "std" | "core" | "alloc");
+        let root = self.crates.dependency(file, name).or(self.std.filter(|_| is_standard));
+        root.map_or(Entity::Missing, |root| Entity::scope(file_scope(root)))
+    }
+
+    /// A macro that is in scope by the order of the text, or that its crate exports.
+    fn textual_macro<'a>(&self, eval: &mut Eval<'a>, file: u32, name: Name<'a>) -> Entity<'a> {
+        let (tree, root) = (eval.tree, self.crates.root(file));
+        let is_macro = |&def: &Def| tree.symbol(def).kind == SymbolKind::Macro;
+        let is_reachable = |def: &Def| {
+            self.crates.root(def.file) == root
+                || tree.symbol(*def).visibility == Visibility::Public && self.crates.depends_on(file, def.file)
+        };
+        let macros = eval.program.definitions(file, name).filter(is_macro).filter(is_reachable);
+        let best = macros.min_by_key(|&def| (conditions::is_off(tree, def), distance(tree, file, def.file)));
+        best.map_or(Entity::Missing, |def| eval.single(def))
+    }
+}
+
+impl Rules for Rust<'_> {
+    fn traits(&self) -> &'static Traits {
+        &TRAITS
+    }
+
+    fn packages(&self) -> Vec<Package> {
+        self.crates.packages()
+    }
+
+    fn module_name(&self, _: &Tree<'_>, file: u32) -> String {
+        self.crates.module_name(file)
+    }
+
+    fn is_test_file(&self, file: u32) -> bool {
+        self.crates.is_test_module(file)
+    }
+
+    fn import<'a>(&self, eval: &mut Eval<'a>, file: u32, specifier: &'a str) -> Entity<'a> {
+        match specifier {
+            "self" => Entity::scope(file_scope(self.crates.root(file))),
+            _ => self.external(file, specifier).or_else(|| {
+                // Before the 2018 edition, such a path starts at the crate's root.
+                let root = file_scope(self.crates.root(file));
+                let found = eval.bound_in(root, Name::new(specifier), Space::TYPE);
+                found.or_else(|| Entity::foreign(Name::new(specifier)))
+            }),
+        }
+    }
+
+    fn keyword<'a>(&self, _: &mut Eval<'a>, scope: InFile<ScopeId>, name: Name<'a>) -> Option<Entity<'a>> {
+        let module = match name.text {
+            "crate" | "$crate" => Some(file_scope(self.crates.root(scope.file))),
+            "self" => Some(self.crates.module_around(scope)),
+            "super" => self.crates.parent(self.crates.module_around(scope)),
+            _ => return None,
+        };
+        Some(module.map_or(Entity::Missing, Entity::scope))
+    }
+
+    fn outer_name<'a>(&self, eval: &mut Eval<'a>, file: u32, name: Name<'a>, space: Space) -> Entity<'a> {
+        let may_be_crate = space.contains(Space::TYPE) && !name.text.starts_with(char::is_uppercase);
+        let mut found = if may_be_crate { self.external(file, name.text) } else { Entity::Missing };
+        if let (Entity::Missing, Some(std)) = (found, self.std) {
+            let prelude = eval.bound_in(file_scope(std), Name::new("prelude"), Space::TYPE);
+            let prelude = eval.value_of(prelude);
+            found = Some(eval.member(prelude, name, space)).filter(|it| !it.is_foreign()).unwrap_or(found);
+        }
+        if space.contains(Space::MACRO) && (found.is_missing() || space == Space::MACRO) {
+            found = self.textual_macro(eval, file, name).or_else(|| found);
+        }
+        if found.is_missing() && may_be_crate && !self.crates.is_listed_dependency(file, name.text) {
+            found = eval.bound_in(file_scope(self.crates.root(file)), name, Space::TYPE);
+        }
+        if may_be_crate || space == Space::MACRO { found.or_else(|| Entity::foreign(name)) } else { found }
+    }
+
+    fn module_fallback<'a>(&self, eval: &mut Eval<'a>, module: Module, name: Name<'a>, space: Space) -> Entity<'a> {
+        let Module::Scope(scope) = module else { return Entity::Missing };
+        let module = match name.text {
+            "super" => self.crates.parent(scope),
+            "self" => Some(scope),
+            _ => self.crates.undeclared_module(scope, name.text).filter(|_| space.contains(Space::TYPE)),
+        };
+        match module {
+            Some(module) => Entity::scope(module),
+            None if space.contains(Space::MACRO) => self.textual_macro(eval, scope.file, name),
+            None => Entity::Missing,
+        }
+    }
+
+    fn glob_gives<'a>(&self, eval: &mut Eval<'a>, module: Module, _: Name<'a>, found: Entity<'a>) -> bool {
+        let (Module::Scope(scope), Some(def)) = (module, found.def()) else { return true };
+        eval.symbol(def).visibility != Visibility::Private
+            || def.file != scope.file
+            || self.crates.is_within(eval.home, def.file)
+    }
+
+    fn module_body(&self, declaration: Def) -> Option<InFile<ScopeId>> {
+        self.crates.body(declaration).map(file_scope)
+    }
+
+    fn choose(&self, eval: &mut Eval<'_>, _: u32, defs: &mut Vec<Def>) {
+        keep_least(defs, |def| conditions::is_off(eval.tree, def));
+        // An import takes a name in all name spaces; a function among them is what is meant most.
+        defs.sort_by_key(|&def| eval.symbol(def).kind == SymbolKind::Macro);
+    }
+
+    fn choose_members<'a>(&self, eval: &mut Eval<'a>, members: &mut Vec<Bound<'a>>) {
+        keep_least(members, |member| impls::rank(eval, &self.crates, member.def));
+    }
+
+    fn literal(&self, kind: Literal) -> &'static str {
+        match kind {
+            Literal::Bool => "std:prelude.bool",
+            Literal::Char => "std:prelude.char",
+            Literal::String => "std:prelude.str",
+            Literal::Range => "std:ops.Range",
+            // The type of a number is decided by its use.
+            _ => "",
+        }
+    }
+
+    fn common_type<'a>(&self, eval: &mut Eval<'a>, options: &[Ty<'a>]) -> Ty<'a> {
+        // All arms have one type, and each may know a part of it.
+        let known = options.iter().copied().filter(|option| !option.is_vague());
+        let merged = known.reduce(|sum, option| match sum {
+            Ty::Foreign(0, _) => option,
+            _ => eval.completed(sum, option),
+        });
+        merged.unwrap_or_else(|| eval.union(options))
+    }
+
+    fn operation<'a>(&self, _: &mut Eval<'a>, _: Operator, left: Ty<'a>, right: Ty<'a>) -> Ty<'a> {
+        if matches!(left, Ty::Foreign(0, _)) { right.pointee() } else { left.pointee() }
+    }
+
+    fn deref<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Option<Ty<'a>> {
+        let deref = eval.builtin("std:ops.Deref")?;
+        eval.as_ancestor(ty, deref)?;
+        Some(eval.projection(ty, Name::new("Target")))
+    }
+
+    fn prefers_pointee<'a>(&self, eval: &mut Eval<'a>, pointer: Ty<'a>, member: Entity<'a>) -> bool {
+        impls::prefers_pointee(eval, &self.crates, pointer, member)
+    }
+
+    fn extension_member<'a>(&self, eval: &mut Eval<'a>, receiver: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+        impls::blanket_member(eval, receiver, name, space)
+    }
+
+    fn element<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        eval.projection(ty, Name::new("Item"))
+    }
+
+    fn item<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        let index = eval.builtin("std:ops.Index").and_then(|index| eval.as_ancestor(ty, index));
+        index.map_or(Ty::Unknown, |_| eval.projection(ty, Name::new("Output")))
+    }
+
+    fn sliced<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        self.deref(eval, ty.pointee()).unwrap_or(ty)
+    }
+
+    fn unwrapped<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        let inner = ty.argument(0);
+        match ty.bare() {
+            // On a `Poll`, the operator takes off the `Result` within.
+            Ty::Instance(def, _) if eval.builtin("std:task.Poll") == Some(def) => {
+                Ty::Instance(def, eval.slice(&[inner.argument(0)]))
+            }
+            Ty::Foreign(_, []) => Ty::FOREIGN,
+            _ => inner,
+        }
+    }
+
+    fn awaited<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        eval.projection(ty, Name::new("Output"))
+    }
+
+    fn future<'a>(&self, eval: &mut Eval<'a>, result: Ty<'a>) -> Ty<'a> {
+        let output = Ty::Associated(eval.alloc(Named { name: Name::new("Output"), ty: result }));
+        eval.builtin_instance("std:future.Future", &[output])
+    }
+
+    fn callable<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Option<Ty<'a>> {
+        self.deref(eval, ty)
+    }
+
+    fn redirect<'a>(&self, eval: &mut Eval<'a>, call: Site, named: &'a [Bound<'a>]) -> Option<&'a [Bound<'a>]> {
+        impls::implementation(eval, call, named)
+    }
+}

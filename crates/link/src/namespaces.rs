@@ -1,0 +1,118 @@
+//! Name spaces that many files share: a Go or Java package, a C++ namespace, the globals of C.
+
+use codeweft_facts::{Meaning, ScopeId, SymbolKind};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::names::{KeyTable, Name};
+use crate::tree::{InFile, Tree};
+
+/// One shared name space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct NamespaceId(u32);
+
+/// Trees of name spaces, and the scopes that add their definitions to them.
+#[derive(Default)]
+pub(crate) struct Namespaces<'a> {
+    nodes: Vec<Node<'a>>,
+    children: FxHashMap<(Option<NamespaceId>, &'a str), NamespaceId>,
+    of_scope: FxHashMap<InFile<ScopeId>, NamespaceId>,
+    /// Each name's name space and binding.
+    members: KeyTable<(NamespaceId, InFile<u32>)>,
+}
+
+struct Node<'a> {
+    name: &'a str,
+    parent: Option<NamespaceId>,
+    scopes: Vec<InFile<ScopeId>>,
+}
+
+impl<'a> Namespaces<'a> {
+    /// The root with a name, made on first use. Languages that see each other share one.
+    pub(crate) fn root(&mut self, name: &'a str) -> NamespaceId {
+        self.add(None, name)
+    }
+
+    /// The name space at a path below another, made on first use.
+    pub(crate) fn below(
+        &mut self,
+        start: NamespaceId,
+        path: impl IntoIterator<Item = &'a str>,
+    ) -> NamespaceId {
+        let parts = path.into_iter().filter(|part| !part.is_empty());
+        parts.fold(start, |parent, name| self.add(Some(parent), name))
+    }
+
+    fn add(&mut self, parent: Option<NamespaceId>, name: &'a str) -> NamespaceId {
+        *self.children.entry((parent, name)).or_insert_with(|| {
+            self.nodes.push(Node { name, parent, scopes: Vec::new() });
+            NamespaceId(self.nodes.len() as u32 - 1)
+        })
+    }
+
+    /// Makes the definitions of a scope members of a name space.
+    pub(crate) fn join(&mut self, scope: InFile<ScopeId>, namespace: NamespaceId) {
+        self.of_scope.insert(scope, namespace);
+        self.nodes[namespace.0 as usize].scopes.push(scope);
+    }
+
+    /// Joins a file to a name space, and each module written in it to the one of its name.
+    pub(crate) fn join_with_modules(&mut self, tree: &Tree<'a>, file: u32, namespace: NamespaceId) {
+        let facts = tree.facts(file);
+        self.join(InFile::new(file, ScopeId::FILE), namespace);
+        for symbol in facts.symbols.items().iter().filter(|it| it.kind == SymbolKind::Module) {
+            let outer = symbol.parent.and_then(|parent| facts[parent].members);
+            let outer = outer.and_then(|scope| self.of_scope(InFile::new(file, scope)));
+            if let (Some(outer), Some(scope)) = (outer, symbol.members) {
+                let inner = self.below(outer, facts[symbol.name].split(['.', ':', '\\']));
+                self.join(InFile::new(file, scope), inner);
+            }
+        }
+    }
+
+    /// Lists the members, once every scope has joined.
+    pub(crate) fn finish(&mut self, tree: &Tree<'a>) {
+        let members = self.of_scope.par_iter().flat_map_iter(|(&scope, &namespace)| {
+            let facts = tree.facts(scope.file);
+            let positions = facts[scope.id].bindings;
+            (positions.start..positions.end).filter_map(move |position| {
+                let binding = &facts.bindings[position as usize];
+                let is_shared = matches!(binding.meaning, Meaning::Symbol(_) | Meaning::Alias(_));
+                is_shared.then_some((binding.key, (namespace, scope.with(position))))
+            })
+        });
+        self.members = KeyTable::new(members.collect());
+    }
+
+    pub(crate) fn of_scope(&self, scope: InFile<ScopeId>) -> Option<NamespaceId> {
+        self.of_scope.get(&scope).copied()
+    }
+
+    pub(crate) fn child(&self, parent: NamespaceId, name: &'a str) -> Option<NamespaceId> {
+        self.children.get(&(Some(parent), name)).copied()
+    }
+
+    pub(crate) fn parent(&self, namespace: NamespaceId) -> Option<NamespaceId> {
+        self.nodes[namespace.0 as usize].parent
+    }
+
+    pub(crate) fn name(&self, namespace: NamespaceId) -> &'a str {
+        self.nodes[namespace.0 as usize].name
+    }
+
+    /// The scopes that have joined a name space.
+    pub(crate) fn scopes(&self, namespace: NamespaceId) -> &[InFile<ScopeId>] {
+        &self.nodes[namespace.0 as usize].scopes
+    }
+
+    /// The positions of the bindings that may have a name, ordered by file.
+    pub(crate) fn bindings(
+        &self,
+        namespace: NamespaceId,
+        name: Name<'_>,
+    ) -> impl Iterator<Item = InFile<u32>> {
+        let all = self.members.get(name.key);
+        let from = &all[all.partition_point(|entry| entry.1.0 < namespace)..];
+        from.iter().take_while(move |entry| entry.1.0 == namespace).map(|entry| entry.1.1)
+    }
+}
