@@ -34,7 +34,12 @@ pub fn extract(language: Language, text: &str) -> FileFacts {
         Language::C | Language::Cpp => c::lower(&mut builder),
         Language::Go => go::lower(&mut builder),
         Language::Java => java::lower(&mut builder),
-        Language::JavaScript | Language::Tsx | Language::TypeScript => {
+        Language::JavaScript
+        | Language::Tsx
+        | Language::TypeScript
+        | Language::Vue
+        | Language::Svelte
+        | Language::Astro => {
             javascript::lower(&mut builder);
         }
         Language::Python => python::lower(&mut builder),

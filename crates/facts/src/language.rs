@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 /// A language, or a dialect of one that must be parsed differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Language {
+    /// An Astro component: TypeScript, then markup.
+    Astro,
     /// C sources and headers.
     C,
     /// C++. A `.h` file is taken for C until its text shows otherwise; its facts then say so.
@@ -19,10 +21,14 @@ pub enum Language {
     Python,
     /// Rust.
     Rust,
+    /// A Svelte component.
+    Svelte,
     /// TypeScript with JSX.
     Tsx,
     /// TypeScript without JSX, where `<T>x` is a cast.
     TypeScript,
+    /// A Vue single-file component.
+    Vue,
 }
 
 impl Language {
@@ -41,6 +47,7 @@ impl Language {
     /// The language of a file, judged by the extension of its path.
     pub fn of_path(path: &str) -> Option<Self> {
         Some(match path.rsplit_once('.')?.1 {
+            "astro" => Self::Astro,
             "c" | "h" => Self::C,
             "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "inl" | "ipp" | "tcc"
             | "tpp" | "cppm" | "ixx" | "cu" | "cuh" => Self::Cpp,
@@ -49,8 +56,10 @@ impl Language {
             "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
             "py" | "pyi" | "pyw" => Self::Python,
             "rs" => Self::Rust,
+            "svelte" => Self::Svelte,
             "tsx" => Self::Tsx,
             "ts" | "mts" | "cts" => Self::TypeScript,
+            "vue" => Self::Vue,
             _ => return None,
         })
     }
@@ -58,6 +67,7 @@ impl Language {
     /// The name that answers use. Dialects of one language share it.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Astro => "astro",
             Self::C => "c",
             Self::Cpp => "cpp",
             Self::Go => "go",
@@ -65,7 +75,9 @@ impl Language {
             Self::JavaScript => "javascript",
             Self::Python => "python",
             Self::Rust => "rust",
+            Self::Svelte => "svelte",
             Self::Tsx | Self::TypeScript => "typescript",
+            Self::Vue => "vue",
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Names, and the chains of members and calls that start at them.
 
 use codeweft_facts::{
-    Base, Expr, ExprId, Literal, ReferenceKind, Space, Span, SymbolFlags, SymbolKind,
+    Base, Expr, ExprId, Language, Literal, ReferenceKind, Space, Span, SymbolFlags, SymbolKind,
 };
 use oxc_ast::ast::{
     Argument, CallExpression, ChainElement, Expression, IdentifierReference, MemberExpression,
@@ -10,6 +10,7 @@ use oxc_ast::ast::{
 use oxc_span::GetSpan;
 
 use super::Lowerer;
+use super::components::store_of;
 use crate::builder::Builder;
 
 /// The functions of test frameworks that take a title and a body.
@@ -124,6 +125,13 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn identifier(&mut self, id: &IdentifierReference<'_>) -> Operand {
+        if self.builder.facts().language == Language::Svelte
+            && let Some(store) = store_of(&id.name)
+        {
+            let store = self.builder.name(store, id.span.start, Space::VALUE);
+            self.builder.reference(ReferenceKind::Read, store, id.span.start + 1);
+            return Operand::unnamed(ExprId::UNKNOWN);
+        }
         match id.name.as_str() {
             "undefined" => Operand::unnamed(self.builder.literal(Literal::Null, "")),
             "arguments" => Operand::unnamed(ExprId::UNKNOWN),

@@ -1,4 +1,4 @@
-//! The front end for JavaScript and TypeScript, with JSX and CommonJS.
+//! The front end for JavaScript and TypeScript, with JSX, CommonJS and single-file components.
 //!
 //! `syntax` gets a tree out of oxc, whatever the state of the text. The other modules each lower
 //! one family of its nodes, as methods of [`Lowerer`].
@@ -6,6 +6,7 @@
 mod assignments;
 mod chains;
 mod classes;
+mod components;
 mod conditions;
 mod definitions;
 mod expressions;
@@ -16,16 +17,20 @@ mod modules;
 mod objects;
 mod statements;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod type_declarations;
 mod types;
 mod variables;
 
 use codeweft_facts::{ExprId, Language, ScopeId, ScopeKind, Space, Span, StrId, SymbolId};
 use oxc_allocator::Allocator;
+use oxc_ast::ast::Statement;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builder::Builder;
 use assignments::Assignment;
+use components::Component;
 use conditions::TypeTest;
 use syntax::Dialect;
 use variables::Variable;
@@ -36,13 +41,17 @@ const VALUE_AND_TYPE: Space = Space::VALUE.union(Space::TYPE);
 pub(crate) fn lower(builder: &mut Builder<'_>) {
     let allocator = Allocator::default();
     let whole = Span::new(0, builder.source().len() as u32);
-    let dialect = match builder.facts().language {
+    let language = builder.facts().language;
+    let dialect = match language {
         Language::TypeScript => Dialect::TypeScript,
         Language::Tsx => Dialect::Tsx,
         _ => Dialect::JavaScript,
     };
     let mut lowerer = Lowerer::new(builder, &allocator, dialect);
-    lowerer.script(whole);
+    match language {
+        Language::Vue | Language::Svelte | Language::Astro => lowerer.component(language),
+        _ => _ = lowerer.script(whole),
+    }
     lowerer.finish();
 }
 
@@ -52,6 +61,8 @@ struct Lowerer<'b, 's> {
     allocator: &'b Allocator,
     dialect: Dialect,
     context: Context,
+    /// Set in a Vue, Svelte or Astro file.
+    component: Option<Component>,
     /// The comments of the current script, in order.
     comments: Vec<Span>,
     /// A stack of the items of the lists that are being built.
@@ -98,6 +109,7 @@ impl<'b, 's> Lowerer<'b, 's> {
             allocator,
             dialect,
             context,
+            component: None,
             comments: Vec::new(),
             operands: Vec::new(),
             type_tests: Vec::new(),
@@ -110,11 +122,12 @@ impl<'b, 's> Lowerer<'b, 's> {
     }
 
     /// Lowers a part of the file as a script.
-    fn script(&mut self, span: Span) {
+    fn script(&mut self, span: Span) -> &'b [Statement<'b>] {
         let script = syntax::script(self.builder, self.allocator, span, self.dialect);
         self.comments = script.comments;
         self.statements(script.statements, span.end);
         self.typedefs();
+        script.statements
     }
 
     fn finish(mut self) {

@@ -160,6 +160,9 @@ impl Lowerer<'_, '_> {
     }
 
     fn export_default(&mut self, export: &ExportDefaultDeclaration<'_>) {
+        if self.component_options(&export.declaration) {
+            return;
+        }
         let anonymous = self.keyword_header(DEFAULT, export.span, "export default");
         let mut header_of = |id: &Option<BindingIdentifier<'_>>| {
             id.as_ref().map_or(anonymous, |id| self.header(id, export.span))

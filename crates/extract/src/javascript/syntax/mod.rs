@@ -20,6 +20,7 @@ use oxc_span::SourceType;
 
 use crate::builder::Builder;
 use draft::{Draft, Origins};
+pub(super) use scanner::{Kind, Scanner, Token};
 
 /// The grammar that a text is parsed with.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,12 +79,12 @@ pub(super) fn script<'a, 's: 'a>(
     }
     let mut source_type = dialect.source_type();
     let mut parsed = parse(allocator, draft.text_in(allocator), source_type);
-    if !parsed.diagnostics.is_empty()
+    if first_error(&parsed).is_some()
         && let Some((other_dialect, other_type)) = dialect.alternative()
         && nesting::is_shallow(draft.text(), other_dialect)
     {
         let other = parse(allocator, draft.text_in(allocator), other_type);
-        if other.diagnostics.is_empty() || parsed.is_flow_language {
+        if first_error(&other).is_none() || parsed.is_flow_language {
             (parsed, source_type) = (other, other_type);
         }
     }
@@ -134,7 +135,12 @@ fn parse<'a>(allocator: &'a Allocator, text: &'a str, source_type: SourceType) -
 
 /// The place and wording of each error.
 fn errors<'p>(parsed: &'p ParserReturn<'_>) -> impl Iterator<Item = (u32, &'p str)> {
-    parsed.diagnostics.iter().map(|error| {
+    // TypeScript numbers the errors of its type checker from 2000. They leave the tree whole.
+    let of_syntax = parsed.diagnostics.iter().filter(|error| {
+        let number = error.code.number.as_ref().and_then(|it| it.parse::<u32>().ok());
+        parsed.panicked || !number.is_some_and(|number| (2000..3000).contains(&number))
+    });
+    of_syntax.map(|error| {
         // Earlier labels point at what led up to the error, such as an opening bracket.
         let at = error.labels.iter().map(|label| label.offset()).max();
         (at.unwrap_or(0), &*error.message)

@@ -4,8 +4,6 @@
 //! take quadratic time. *Load* estimates the stack that an unfinished statement takes without any
 //! bracket, as in `a = b = c = ...`, a long `else if` or nested JSX.
 
-use std::ops::Range;
-
 use super::Dialect;
 use super::draft::{Draft, Edit};
 use super::scanner::{Kind, Scanner, Token};
@@ -72,7 +70,7 @@ impl Level {
                 1
             }
             Kind::Punctuation(b'=' | b'?' | b':' | b'*') => RECURSION,
-            Kind::Punctuation(_) if !token.follows_operand => RECURSION,
+            Kind::Punctuation(b'!' | b'~' | b'+' | b'-' | b'@') if !token.follows_operand => RECURSION,
             _ => 1,
         };
         self.load = self.load.saturating_add(load);
@@ -85,17 +83,17 @@ impl Level {
 
 /// Blanks what is nested too deeply, and returns the offset of the first such place.
 pub(super) fn flatten(draft: &mut Draft<'_>, dialect: Dialect) -> Option<u32> {
-    let excesses = excesses(draft.text(), dialect);
-    let first = excesses.first()?.start as u32;
-    draft.apply(0, &excesses.into_iter().map(Edit::Blank).collect::<Vec<_>>());
-    Some(first)
+    let cuts = cuts(draft.text(), dialect);
+    let Some(Edit::Blank(first)) = cuts.first() else { return None };
+    draft.apply(0, &cuts);
+    Some(first.start as u32)
 }
 
 pub(super) fn is_shallow(text: &str, dialect: Dialect) -> bool {
-    excesses(text, dialect).is_empty()
+    cuts(text, dialect).is_empty()
 }
 
-fn excesses(text: &str, dialect: Dialect) -> Vec<Range<usize>> {
+fn cuts(text: &str, dialect: Dialect) -> Vec<Edit> {
     if text.len() <= MAX_DEPTH as usize {
         return Vec::new();
     }
@@ -108,8 +106,8 @@ fn excesses(text: &str, dialect: Dialect) -> Vec<Range<usize>> {
     for token in Scanner::new(text) {
         if !ends_head && starts_statement(token, previous, bytes) {
             level = Level { load: 0, statement_load: 0, angles: 0, ..level };
-            if !level.is_excessive() {
-                found.extend(excess_start.take().map(|start| start..previous_end));
+            if let Some(start) = excess_start.take_if(|_| !level.is_excessive()) {
+                found.extend([Edit::Blank(start..previous_end), Edit::Insert(previous_end, ";")]);
             }
         }
         ends_head = false;
@@ -136,11 +134,11 @@ fn excesses(text: &str, dialect: Dialect) -> Vec<Range<usize>> {
             let inside = if matches!(token.kind, Kind::Open(_)) { token.end } else { token.start };
             excess_start.get_or_insert(inside);
         } else if let Some(start) = excess_start.take() {
-            found.push(start..token.start);
+            found.push(Edit::Blank(start..token.start));
         }
         (previous, previous_end) = (token.kind, token.end);
     }
-    found.extend(excess_start.map(|start| start..text.len()));
+    found.extend(excess_start.map(|start| Edit::Blank(start..text.len())));
     found
 }
 

@@ -11,7 +11,7 @@ use oxc_span::SourceType;
 use super::balance::{balance, indentation, line_start};
 use super::draft::{Draft, Edit, edited};
 use super::scanner::{Kind, Scanner, Token};
-use super::{errors, parse};
+use super::{Dialect, errors, nesting, parse};
 
 /// How many bytes the attempts on one text may parse, beyond a multiple of its own length.
 const BASE_BUDGET: usize = 8 << 20;
@@ -36,6 +36,17 @@ impl Attempts {
     /// Where the parser gives up on `text` with `edits`, as an offset of `text`.
     fn failure(&mut self, text: &str, edits: &[Edit]) -> Option<usize> {
         let attempt = edited(text, edits);
+        // Without the start of a template or comment, what it held is code, of any depth.
+        let uncovers = |edit: &Edit| match edit {
+            Edit::Blank(range) => text.get(range.clone()).is_some_and(|it| it.contains(['`', '*'])),
+            Edit::Insert(..) => false,
+        };
+        if edits.iter().any(uncovers) {
+            self.budget = self.budget.saturating_sub(attempt.len() / 4);
+            if !nesting::is_shallow(&attempt, Dialect::Tsx) {
+                return Some(0);
+            }
+        }
         self.allocator.reset();
         let parsed = parse(&self.allocator, &attempt, self.source_type);
         let fatal = errors(&parsed).map(|(at, _)| at as usize).max().unwrap_or(0);
