@@ -194,7 +194,7 @@ impl<'a, 's> Expander<'a, 's> {
 
     /// The first token outside any brackets that cannot be part of a type, or of an expression.
     fn delimited_end(&self, mut input: Run, is_type: bool) -> usize {
-        let tokens = self.tokens;
+        let (tokens, start) = (self.tokens, input.start);
         let ends_type = |index| match tokens.kind(index) {
             R_ANGLE => tokens.kind_before(index, 1) != MINUS,
             kind => matches!(kind, IDENT | R_PAREN | R_BRACK),
@@ -210,7 +210,7 @@ impl<'a, 's> Expander<'a, 's> {
                         && tokens.kind(index + 1) != COLON
                         && tokens.kind_before(index, 1) != COLON
                 }
-                L_BRACK => is_type && index > input.start && ends_type(index - 1),
+                L_BRACK => is_type && index > start && ends_type(index - 1),
                 L_CURLY | PIPE | AS_KW | WHERE_KW => is_type,
                 _ => false,
             });

@@ -69,10 +69,11 @@ impl Lowerer<'_, '_> {
 
     fn parsed_arguments(&mut self, opener: usize, run: Run, place: Place) -> Option<ExprId> {
         let starts_item = self.tokens.starts_item(run.start);
+        let starts_well = |tree: &Tree| tree.root().nth(0).kind() != ERROR;
         if place != Place::Block {
             let tree = self.parse(run, TopEntryPoint::MacroItems)?;
             // Items with a fault, or with some syntax of the macro's own, are still worth having.
-            if starts_item || tree.is_clean() {
+            if tree.is_clean() || starts_item && starts_well(&tree) {
                 self.items(tree.root(), place);
                 return Some(ExprId::UNKNOWN);
             }
@@ -82,7 +83,7 @@ impl Lowerer<'_, '_> {
             return Some(self.expression_list(list.root()));
         }
         let tree = self.parse(run, TopEntryPoint::MacroStmts)?;
-        (is_block || tree.is_clean() && self.is_statements(tree.root()))
+        (is_block && starts_well(&tree) || tree.is_clean() && self.is_statements(tree.root()))
             .then(|| self.statements(tree.root()))
     }
 

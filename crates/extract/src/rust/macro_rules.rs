@@ -33,6 +33,8 @@ pub(super) struct Macros<'s> {
     called: Option<FxHashSet<&'s str>>,
     /// For each expansion in progress, the call and the rule's body.
     in_progress: Vec<[Span; 2]>,
+    /// Within a template, further definitions are not looked into: each level would copy its tokens.
+    is_in_template: bool,
 }
 
 impl Macros<'_> {
@@ -60,6 +62,7 @@ impl<'s> Lowerer<'_, 's> {
         let header = self.header(node, SymbolKind::Macro, body, place);
         let name = header.name;
         self.define(header, Space::MACRO, |this, _| {
+            let body = body.filter(|_| !this.macros.is_in_template);
             let rules = body.map(|body| this.rules(body.token())).unwrap_or_default();
             if rules.iter().any(|rule| this.defines_items(rule.body)) && this.is_called(name) {
                 this.macros.expanded.insert(name, rules);
@@ -123,7 +126,10 @@ impl<'s> Lowerer<'_, 's> {
         let written = Expander::new(&self.tokens, &mut self.macro_work_left).template(rule);
         let place = if self.defines_items(rule.body) { Place::Module } else { Place::Block };
         let Some(opener) = written.and_then(|tokens| self.append(&tokens)) else { return };
+        self.macros.is_in_template = true;
         self.scoped(true, |this| this.macro_arguments(opener, place));
+        self.macros.is_in_template = false;
+        self.tokens.list.truncate(opener);
     }
 
     /// Lowers the expansion of a call, if `name` is a macro that is expanded and a rule of it fits.

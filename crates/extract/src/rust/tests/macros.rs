@@ -120,9 +120,10 @@ fn calls_are_found_in_unknown_syntax() {
             json!({ \"a\": one(x).two(), \"b\": [m::three::<A, B>()] });
             info!(target: \"t\", size = %four(), ?x, \"five()\");
             defer! { let guard = six(); guard.seven(); }
+            table! { pub Row: [eight()] }
         }",
         expect![[r#"
-            function f() 1-5 private
+            function f() 1-6 private
             scope f
               guard = six()
             2 call json()
@@ -134,6 +135,8 @@ fn calls_are_found_in_unknown_syntax() {
             4 call defer()
             4 call six()
             4 call guard.seven()
+            5 call table()
+            5 call eight()
         "#]],
     );
 }
@@ -177,7 +180,22 @@ fn macros_that_define_items_are_expanded() {
         ids! { pub Row: Map<u8, u8> [FIRST = zero(), LAST = 9]; Column: u8 []; }",
         expect![[r#"
             macro ids 1-11 private
+            struct Row(_: Map<u8, u8>) 12-12
+              field 0: Map<u8, u8> 12-12 private
+            impl Row for Row 5-8
+              constant FIRST: Row = Row(zero()) 12-12 private static
+              constant LAST: Row = Row(9) 12-12 private static
+              method get(this) -> Map<u8, u8> 7-7 private
+            struct Column(_: u8) 12-12 private
+              field 0: u8 12-12 private
+            impl Column for Column 5-8
+              method get(this) -> u8 7-7 private
+            9 call ids()
+            9 call ids()
             12 call ids()
+            12 call Row(zero())
+            12 call Row(9)
+            12 call zero()
         "#]],
     );
 }
