@@ -6,6 +6,7 @@
 mod assignments;
 mod chains;
 mod classes;
+mod commonjs;
 mod components;
 mod conditions;
 mod definitions;
@@ -61,6 +62,8 @@ struct Lowerer<'b, 's> {
     allocator: &'b Allocator,
     dialect: Dialect,
     context: Context,
+    /// Whether an `import` or `export` has been seen, after which `exports` is a name like any other.
+    is_es_module: bool,
     /// Set in a Vue, Svelte or Astro file.
     component: Option<Component>,
     /// The comments of the current script, in order.
@@ -109,6 +112,7 @@ impl<'b, 's> Lowerer<'b, 's> {
             allocator,
             dialect,
             context,
+            is_es_module: false,
             component: None,
             comments: Vec::new(),
             operands: Vec::new(),

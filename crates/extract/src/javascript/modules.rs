@@ -1,13 +1,13 @@
-//! Imports and exports, of ES modules and of CommonJS.
+//! Imports and exports.
 
 use codeweft_facts::{
     Expr, ExprId, Meaning, ReferenceKind, ScopeId, Space, StrId, SymbolFlags, SymbolId, Visibility,
 };
 use oxc_ast::ast::{
-    AssignmentExpression, AssignmentTarget, BindingIdentifier, ExportAllDeclaration,
-    ExportDefaultDeclaration, ExportDefaultDeclarationKind, ExportSpecifier, Expression,
-    ImportDeclaration, ImportDeclarationSpecifier, ModuleDeclaration, ObjectPropertyKind,
-    StringLiteral, TSImportEqualsDeclaration, TSModuleReference,
+    BindingIdentifier, ExportAllDeclaration, ExportDefaultDeclaration,
+    ExportDefaultDeclarationKind, ExportSpecifier, Expression, ImportDeclaration,
+    ImportDeclarationSpecifier, ModuleDeclaration, ObjectPropertyKind, StringLiteral,
+    TSImportEqualsDeclaration, TSModuleReference,
 };
 use oxc_span::GetSpan;
 
@@ -19,11 +19,12 @@ use super::{Lowerer, VALUE_AND_TYPE};
 pub(super) const DEFAULT: &str = "default";
 
 /// The name under which the value of `module.exports` is exported.
-const WHOLE_MODULE: &str = "export=";
+pub(super) const WHOLE_MODULE: &str = "export=";
 
 impl Lowerer<'_, '_> {
     pub(super) fn module_declaration(&mut self, declaration: &ModuleDeclaration<'_>) {
         let exports = self.exports();
+        self.is_es_module = true;
         match declaration {
             ModuleDeclaration::ImportDeclaration(import) => self.import(import),
             ModuleDeclaration::ExportDeclaration(export) => {
@@ -47,7 +48,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The scope that takes exports. Outside a namespace, asking for it makes the file a module.
-    fn exports(&mut self) -> ScopeId {
+    pub(super) fn exports(&mut self) -> ScopeId {
         self.context.namespace.unwrap_or_else(|| self.builder.exports())
     }
 
@@ -146,7 +147,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn export_alias(&mut self, name: StrId, target: ExprId) {
+    pub(super) fn export_alias(&mut self, name: StrId, target: ExprId) {
         if let Expr::Name { name: local, .. } = self.builder.facts()[target] {
             self.exported_names.insert(local);
         }
@@ -203,7 +204,12 @@ impl Lowerer<'_, '_> {
     }
 
     /// Exports a value as `name`: as an alias if it names something, otherwise as a new symbol.
-    fn export_value(&mut self, name: &str, mut header: Header, value: &Expression<'_>) -> ExprId {
+    pub(super) fn export_value(
+        &mut self,
+        name: &str,
+        mut header: Header,
+        value: &Expression<'_>,
+    ) -> ExprId {
         if is_path(value) && !value.is_undefined() || is_import(value) {
             let mut operand = self.operand(value);
             if let Expression::Identifier(id) = value {
@@ -237,61 +243,9 @@ impl Lowerer<'_, '_> {
     }
 
     /// One of the file's own exports, as a value.
-    fn export_named(&mut self, name: &str, at: u32) -> ExprId {
+    pub(super) fn export_named(&mut self, name: &str, at: u32) -> ExprId {
         let (scope, name) = (self.exports(), self.builder.intern(name));
         self.builder.expr(Expr::Name { name, scope, at, space: Space::VALUE })
-    }
-
-    /// Lowers an assignment to `module.exports`, or to a property of it or of `exports`.
-    pub(super) fn commonjs_export(
-        &mut self,
-        assignment: &AssignmentExpression<'_>,
-    ) -> Option<ExprId> {
-        let (name, name_span) = exported_name(&assignment.left)?;
-        let mut value = &assignment.right;
-        while let Expression::AssignmentExpression(inner) = value
-            && matches!(inner.left.get_identifier_name(), Some("exports"))
-            && name == WHOLE_MODULE
-        {
-            value = &inner.right;
-        }
-        // Compilers announce every export with `exports.a = exports.b = void 0`.
-        let mut last = value;
-        while let Expression::AssignmentExpression(inner) = last {
-            last = &inner.right;
-        }
-        if last.is_void() {
-            self.exports();
-            return Some(ExprId::UNKNOWN);
-        }
-        let symbol_name = if name == WHOLE_MODULE { "exports" } else { name };
-        let header = Header::new(self.builder.intern(symbol_name), name_span, assignment.span);
-        Some(self.export_value(name, header, value))
-    }
-
-    /// The value in `const name = module.exports = value`, having exported the variable itself.
-    pub(super) fn without_exports<'t, 'a>(
-        &mut self,
-        mut value: &'t Expression<'a>,
-        variable: &str,
-        at: u32,
-    ) -> &'t Expression<'a> {
-        while let Expression::AssignmentExpression(assignment) = value {
-            if let Some((name, _)) = exported_name(&assignment.left) {
-                let name = self.builder.intern(name);
-                let target = self.builder.name(variable, at, VALUE_AND_TYPE);
-                self.export_alias(name, target);
-            } else if assignment.left.get_identifier_name() != Some("exports") {
-                break;
-            }
-            value = &assignment.right;
-        }
-        value
-    }
-
-    /// `exports.name` or `module.exports.name`, read by the file that exports it.
-    pub(super) fn own_export(&mut self, object: &Expression<'_>, name: &str) -> Option<ExprId> {
-        is_exports_object(object).then(|| self.export_named(name, object.span().start))
     }
 
     /// In a module, what is not exported is private; in a script it is global.
@@ -321,24 +275,4 @@ pub(super) fn is_import(mut value: &Expression<'_>) -> bool {
             _ => return false,
         };
     }
-}
-
-fn is_exports_object(object: &Expression<'_>) -> bool {
-    match object {
-        Expression::Identifier(id) => id.name == "exports",
-        Expression::StaticMemberExpression(member) => {
-            member.property.name == "exports" && member.object.is_specific_id("module")
-        }
-        _ => false,
-    }
-}
-
-/// The name that a CommonJS assignment exports, and where it stands.
-fn exported_name<'a>(target: &AssignmentTarget<'a>) -> Option<(&'a str, oxc_span::Span)> {
-    let member = target.as_member_expression()?;
-    let (span, name) = member.static_property_info()?;
-    if name == "exports" && member.object().is_specific_id("module") {
-        return Some((WHOLE_MODULE, span));
-    }
-    (is_exports_object(member.object()) && name != "__esModule").then_some((name, span))
 }

@@ -44,15 +44,24 @@ impl<'s> Draft<'s> {
         }
     }
 
-    /// Makes edits whose offsets all count from `base` in the present text.
-    pub(super) fn apply(&mut self, base: usize, edits: &[Edit]) {
-        let edited = edited(&self.text[base..], edits);
-        self.text.to_mut().replace_range(base.., &edited);
-        let added = edits.iter().filter_map(|edit| match edit {
-            Edit::Insert(at, text) => Some(((base + at) as u32, text.len() as u32)),
-            Edit::Blank(_) => None,
-        });
-        self.origins.insert(added.collect());
+    /// Makes edits whose offsets are all those of the present text.
+    pub(super) fn apply(&mut self, edits: &[Edit]) {
+        self.text = Cow::Owned(edited(&self.text, edits));
+        self.origins.insert(edits.iter().flat_map(|edit| match edit {
+            Edit::Insert(at, text) => std::iter::repeat_n(*at as u32, text.len()),
+            Edit::Blank(_) => std::iter::repeat_n(0, 0),
+        }));
+    }
+
+    /// Takes over the edits of drafts that were made of consecutive pieces of the present text.
+    pub(super) fn replace_with(&mut self, pieces: &[Draft<'_>]) {
+        let (mut added, mut start) = (Vec::new(), 0);
+        for Draft { origins, .. } in pieces {
+            added.extend(origins.insertions.iter().map(|&at| start + origins.offset(at)));
+            start += origins.length;
+        }
+        self.text = pieces.iter().map(Draft::text).collect();
+        self.origins.insert(added.into_iter());
     }
 
     pub(super) fn into_origins(self) -> Origins {
@@ -101,9 +110,9 @@ impl Origins {
         Self { start: fragment.start, length: fragment.code.len() as u32, insertions }
     }
 
-    /// Notes insertions, each an offset and a length.
-    fn insert(&mut self, added: Vec<(u32, u32)>) {
-        let new = added.into_iter().flat_map(|(at, length)| (0..length).map(move |_| (at, true)));
+    /// Notes bytes that are inserted, each before an offset of the draft as it was.
+    fn insert(&mut self, added: impl Iterator<Item = u32>) {
+        let new = added.map(|at| (at, true));
         let mut all: Vec<_> = new.chain(self.insertions.iter().map(|&at| (at, false))).collect();
         all.sort_by_key(|&(at, _)| at);
         let mut shift = 0;

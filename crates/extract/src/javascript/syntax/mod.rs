@@ -5,6 +5,7 @@
 //! the tree are then moved back to those of the file.
 
 mod balance;
+mod candidates;
 mod draft;
 mod nesting;
 mod repair;
@@ -31,6 +32,14 @@ pub(super) enum Dialect {
 }
 
 impl Dialect {
+    fn of(source_type: SourceType) -> Self {
+        match (source_type.is_typescript(), source_type.is_jsx()) {
+            (false, _) => Self::JavaScript,
+            (true, false) => Self::TypeScript,
+            (true, true) => Self::Tsx,
+        }
+    }
+
     fn source_type(self) -> SourceType {
         let script_or_module = SourceType::unambiguous();
         match self {

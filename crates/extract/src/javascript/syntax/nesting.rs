@@ -70,7 +70,9 @@ impl Level {
                 1
             }
             Kind::Punctuation(b'=' | b'?' | b':' | b'*') => RECURSION,
-            Kind::Punctuation(b'!' | b'~' | b'+' | b'-' | b'@') if !token.follows_operand => RECURSION,
+            Kind::Punctuation(b'!' | b'~' | b'+' | b'-' | b'@') if !token.follows_operand => {
+                RECURSION
+            }
             _ => 1,
         };
         self.load = self.load.saturating_add(load);
@@ -85,7 +87,7 @@ impl Level {
 pub(super) fn flatten(draft: &mut Draft<'_>, dialect: Dialect) -> Option<u32> {
     let cuts = cuts(draft.text(), dialect);
     let Some(Edit::Blank(first)) = cuts.first() else { return None };
-    draft.apply(0, &cuts);
+    draft.apply(&cuts);
     Some(first.start as u32)
 }
 

@@ -24,7 +24,10 @@ function refresh(): void {}
 <style>a { color: red }</style>
 <docs><Example /></docs>
 "#;
-    check(Vue, text, &expect![[r#"
+    check(
+        Vue,
+        text,
+        &expect![[r#"
         function default() 1-15 anonymous
           constant days = load<Day>() 11-11 private
           function refresh() -> null 12-12 private
@@ -56,7 +59,8 @@ function refresh(): void {}
         10 import module(./DatePicker.vue)
         11 call load<Day>()
         11 type Day
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -76,7 +80,10 @@ export default defineComponent({
 });
 </script>
 "#;
-    check(Vue, text, &expect![[r#"
+    check(
+        Vue,
+        text,
+        &expect![[r#"
         class Dial inherits shared 1-13
           field unit 7-7
           method data(this) => object7 8-8
@@ -101,7 +108,8 @@ export default defineComponent({
         9 call this.reading()
         10 call convert(this.angle)
         10 read this.angle
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -123,7 +131,10 @@ fn svelte() {
 {#await fetchAll() then all}{all.first()}{/await}
 {#snippet cell(value: Cell)}{value.show()}{/snippet}
 "#;
-    check(Svelte, text, &expect![[r#"
+    check(
+        Svelte,
+        text,
+        &expect![[r#"
         function default() 1-15 anonymous branches=1 loops=0
           variable items: Item[] = [] 3-3 private
         scope file
@@ -163,7 +174,8 @@ fn svelte() {
         14 call all.first()
         15 type Cell
         15 call value.show()
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -179,7 +191,10 @@ const posts = await loadPosts();
 </Layout>
 <script>const posts = hydrate();</script>
 "#;
-    check(Astro, text, &expect![[r#"
+    check(
+        Astro,
+        text,
+        &expect![[r#"
         function default() 1-9 anonymous
           constant posts = await(loadPosts()) 3-3 private
         scope file
@@ -203,5 +218,6 @@ const posts = await loadPosts();
         7 call Left()
         7 call Right()
         9 call hydrate()
-    "#]]);
+    "#]],
+    );
 }

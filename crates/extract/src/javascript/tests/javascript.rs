@@ -17,7 +17,10 @@ module.exports.check = check;
 function check() {}
 function unused() {}
 "#;
-    check(JavaScript, text, &expect![[r#"
+    check(
+        JavaScript,
+        text,
+        &expect![[r#"
         function reserve(sku) async => check(sku) 5-5
         function check() 7-7
         function unused() 8-8 private
@@ -35,7 +38,14 @@ function unused() {}
         3 read module(path).join
         5 call check(sku)
         6 import check
-    "#]]);
+    "#]],
+    );
+}
+
+#[test]
+fn exports_is_a_plain_name_in_an_es_module() {
+    let text = "export function add(exports) { exports.add(); exports.count = 1; }";
+    check(JavaScript, text, &expect![[""]]);
 }
 
 #[test]
@@ -44,7 +54,10 @@ fn a_whole_module_as_an_object() {
 function reserve() {}
 module.exports = { reserve, release() {} };
 ";
-    check(JavaScript, text, &expect![[r#"
+    check(
+        JavaScript,
+        text,
+        &expect![[r#"
         function reserve() 1-1
         constant exports = object2 2-2 anonymous
           method release(this) 2-2
@@ -53,7 +66,8 @@ module.exports = { reserve, release() {} };
         scope exports
           export= is exports
         2 read reserve
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -61,12 +75,16 @@ fn a_whole_module_as_a_function() {
     let text = r"
 module.exports = exports = function record(event) { return record(event); };
 ";
-    check(JavaScript, text, &expect![[r#"
+    check(
+        JavaScript,
+        text,
+        &expect![[r#"
         function record(event) => record(event) 1-1
         scope exports
           export= is record
         1 call record(event)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -75,14 +93,18 @@ fn methods_added_to_an_exported_object() {
 var app = exports = module.exports = {};
 app.start = function () { this.listen(); };
 ";
-    check(JavaScript, text, &expect![[r#"
+    check(
+        JavaScript,
+        text,
+        &expect![[r#"
         variable app = object2 1-1
         method start(this) for app 2-2
         scope exports
           export= -> app
         2 read app
         2 call this.listen()
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -97,7 +119,10 @@ Queue.prototype.push = function (item) { this.store.add(item); };
 Queue.create = function () { return new this(); };
 Stack.prototype = { pop() {} };
 ";
-    check(JavaScript, text, &expect![[r#"
+    check(
+        JavaScript,
+        text,
+        &expect![[r#"
         function Queue(this, store) inherits Emitter 1-4
           field store = store 2-2
         method push(this, item) for Queue 6-6
@@ -116,7 +141,8 @@ Stack.prototype = { pop() {} };
         6 call this.store.add(item)
         7 read Queue
         8 read Stack
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -129,7 +155,10 @@ class Pool {
 }
 const make = () => class extends Pool {};
 ";
-    check(JavaScript, text, &expect![[r#"
+    check(
+        JavaScript,
+        text,
+        &expect![[r#"
         class Pool 1-5
           constructor constructor(this) 2-2
           field idle = null 2-2
@@ -146,7 +175,8 @@ const make = () => class extends Pool {};
         3 write this.idle
         3 call new List()
         6 inherit Pool
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -171,7 +201,10 @@ function pick(items, options, ...names) {
   const cache = load();
 }
 "#;
-    check(JavaScript, text, &expect![[r#"
+    check(
+        JavaScript,
+        text,
+        &expect![[r#"
         function pick<T: Item>(items: Array<T>, options: Options, *names: string) -> module(./box).Box<T> 15-18 // Picks one.
         type Options: object3 2-3
           field log: Logger 3-3
@@ -185,7 +218,8 @@ function pick(items, options, ...names) {
         13 type module(./box).Box
         16 type Cache
         17 call load()
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -194,11 +228,15 @@ fn flow_annotations_are_read_as_typescript() {
 // @flow
 export function size(list: List): number { return list.count(); }
 ";
-    check(JavaScript, text, &expect![[r#"
+    check(
+        JavaScript,
+        text,
+        &expect![[r#"
         function size(list: List) -> number 2-2
         scope exports
           size is size
         2 type List
         2 call list.count()
-    "#]]);
+    "#]],
+    );
 }

@@ -34,11 +34,15 @@ fn a_broken_line_costs_nothing_around_it() {
         "x = <div className=",
         "é § ¶ @ #",
         "<<<<<<< HEAD",
+        "x = a ? b",
+        "x = <a><b></a>;",
+        "x = <a></a",
+        "x = `${a",
     ];
     for line in broken_lines {
         let text = format!(
             "class A {{\n  one() {{\n    before();\n    {line}\n    const y = after();\n  }}\n  \
-             two() {{}}\n}}\nexport function last() {{ end(); }}\n"
+             two() {{}}\n}}\nexport function last() {{ end(`${{y}}`); }}\n"
         );
         let facts = facts_of(Language::Tsx, &text);
         assert!(facts.error.is_some(), "{line}");
@@ -51,6 +55,13 @@ fn a_broken_line_costs_nothing_around_it() {
 fn a_call_that_is_being_typed_is_kept() {
     let facts = facts_of(Language::TypeScript, "function f() {\n  send(a, wrap(\n  next();\n}\n");
     assert_eq!(calls(&facts), ["send:2:2", "wrap:2:10", "next:3:2"]);
+}
+
+#[test]
+fn code_in_a_template_stays_text_when_the_file_is_repaired() {
+    let text =
+        "const sample = `\nfunction quoted() {}\nconst b = 1;\n`;\nfunction real() { x = ; }";
+    assert_eq!(symbols(&facts_of(Language::JavaScript, text)), ["sample:1-4", "real:5-5"]);
 }
 
 #[test]

@@ -21,7 +21,10 @@ export { shown as visible };
 export const { x, y: [z] } = b();
 export default function () { return import("./lazy"); }
 "#;
-    check(TypeScript, text, &expect![[r#"
+    check(
+        TypeScript,
+        text,
+        &expect![[r#"
         function hidden() 7-7 private
         function shown() 8-8
         constant x = b().x 10-10
@@ -56,7 +59,8 @@ export default function () { return import("./lazy"); }
         10 read b().y
         10 call b()
         11 import module(./lazy)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -78,7 +82,10 @@ export abstract class Store<T extends Item = Item> extends Base<T> implements Si
   *[Symbol.iterator]() { yield* this.items; }
 }
 "#;
-    check(TypeScript, text, &expect![[r#"
+    check(
+        TypeScript,
+        text,
+        &expect![[r#"
         class Store<T: Item = Item> inherits Base<T> implements Sized @sealed 2-15 abstract // Keeps items.
           field shared = this.create() 4-4 static
           field #count = 0 5-5 private
@@ -116,7 +123,8 @@ export abstract class Store<T extends Item = Item> extends Base<T> implements Si
         14 read Symbol
         14 read Symbol.iterator
         14 read this.items
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -137,7 +145,10 @@ enum Color { Red = 1 }
 namespace a.b { export function c(this: Window, x: unknown): x is Color { return this.top; } }
 declare module "events" { export class Emitter {} }
 "#;
-    check(TypeScript, text, &expect![[r#"
+    check(
+        TypeScript,
+        text,
+        &expect![[r#"
         interface Shape<T> inherits ns.Base<T> 1-7
           method area(this) -> number 2-2 abstract
           field scale: fn(by: number) -> Shape<T> 3-3
@@ -172,7 +183,8 @@ declare module "events" { export class Emitter {} }
         13 type Window
         13 type Color
         13 read (? as Window).top
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -187,7 +199,10 @@ async function run({ a, b: [c] = fallback }: Options, ...rest: Array<Item>) {
   [found] = pair();
 }
 ";
-    check(TypeScript, text, &expect![[r#"
+    check(
+        TypeScript,
+        text,
+        &expect![[r#"
         function run(_: Options, *rest: Item) async 1-8 branches=1 loops=2
         scope run
           a = $0.a
@@ -222,7 +237,8 @@ async function run({ a, b: [c] = fallback }: Options, ...rest: Array<Item>) {
         6 type Cache
         6 type Cache
         7 call pair()
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -235,7 +251,10 @@ function f(a, b, c, d) {
   return b instanceof B ? b.two() : null;
 }
 "#;
-    check(TypeScript, text, &expect![[r#"
+    check(
+        TypeScript,
+        text,
+        &expect![[r#"
         function f(a, b, c, d) => (b.two() | null) 1-6 branches=5 loops=0
         scope f
           a as A
@@ -253,7 +272,8 @@ function f(a, b, c, d) {
         4 call assertReady(a)
         5 read B
         5 call b.two()
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -268,7 +288,10 @@ export const api: Api = {
 };
 listen({ port: 80, onError(error) {} });
 ";
-    check(TypeScript, text, &expect![[r#"
+    check(
+        TypeScript,
+        text,
+        &expect![[r#"
         constant api: Api = object2 1-7
           field limit = 3 2-2
           method get(this, id) => Add(this.limit, limit) 4-4
@@ -290,7 +313,8 @@ listen({ port: 80, onError(error) {} });
         4 read limit
         6 read defaults
         8 call listen(object6)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -299,7 +323,10 @@ fn jsx_components_are_calls() {
 export const Chip = memo((props: Props) => <b onClick={close}>{label(props.text)}</b>);
 const page = <ui.Panel title="a" {...rest}><Chip /></ui.Panel>;
 "#;
-    check(Tsx, text, &expect![[r#"
+    check(
+        Tsx,
+        text,
+        &expect![[r#"
         constant Chip = memo(fn(props: Props) => ?) 1-1
         constant page = ? 2-2 private
         scope exports
@@ -316,7 +343,8 @@ const page = <ui.Panel title="a" {...rest}><Chip /></ui.Panel>;
         2 call ui.Panel(object3)
         2 read rest
         2 call Chip()
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -327,7 +355,10 @@ describe("parser", () => {
   context.get("not a test", () => {});
 });
 "#;
-    check(TypeScript, text, &expect![[r#"
+    check(
+        TypeScript,
+        text,
+        &expect![[r#"
         test parser 1-4 test
           test reads %d 2-2 test
         1 call describe("parser", fn())
@@ -336,7 +367,8 @@ describe("parser", () => {
         2 call parse(n)
         3 read context
         3 call context.get("not a test", fn())
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
