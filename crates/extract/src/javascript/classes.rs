@@ -122,7 +122,9 @@ impl Lowerer<'_, '_> {
                 ClassElement::AccessorProperty(field) => self.field(&field_of!(field)),
                 ClassElement::TSIndexSignature(signature) => self.index_signature(signature),
                 ClassElement::StaticBlock(block) => {
-                    self.with_class_as_this(|this| this.statements(&block.body, block.span.end));
+                    self.in_initializer(Receiver::Type, |this| {
+                        this.statements(&block.body, block.span.end)
+                    });
                 }
             }
         }

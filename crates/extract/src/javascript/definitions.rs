@@ -215,8 +215,8 @@ impl Lowerer<'_, '_> {
     ) -> ExprId {
         match holder {
             Holder::Variable | Holder::Constant => self.named_value(value, ty),
-            Holder::StaticField if !value.is_literal() => {
-                self.with_class_as_this(|this| this.expected_value(value, ty))
+            Holder::Field | Holder::StaticField if !value.is_literal() => {
+                self.in_initializer(holder.receiver(false), |this| this.expected_value(value, ty))
             }
             _ => self.expected_value(value, ty),
         }

@@ -288,12 +288,17 @@ impl Lowerer<'_, '_> {
         self.builder.function_mut(function).expectation = ty.map(Expectation::Type);
     }
 
-    /// Runs `lower` where `this` is the class itself: in a static block or initialiser.
-    pub(super) fn with_class_as_this<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+    /// Runs `lower` in the function that a static block or a field's initialiser implies.
+    pub(super) fn in_initializer<T>(
+        &mut self,
+        receiver: Receiver,
+        lower: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.context;
-        self.builder.open_function(None, Receiver::Type);
+        self.builder.open_function(None, receiver);
         let var_scope = self.builder.scope();
-        self.context = Context { var_scope, this_type: None, this_members: None, ..outer };
+        let this_members = outer.this_members.filter(|_| receiver == Receiver::Instance);
+        self.context = Context { var_scope, this_members, ..outer };
         let result = lower(self);
         self.builder.close_function();
         self.context = outer;

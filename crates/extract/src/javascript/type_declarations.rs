@@ -155,8 +155,8 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    /// `declare module "name"` or `declare global`. It is bound nowhere: the linker finds it by its
-    /// flag and name.
+    /// `declare module "name"` or `declare global`. In a script it defines the module, which is bound
+    /// as a type so that it hides no variable; in a module it only adds to another.
     pub(super) fn ambient_module(
         &mut self,
         name: &str,
@@ -169,6 +169,9 @@ impl Lowerer<'_, '_> {
             block.into_iter().for_each(|block| this.statements(&block.body, block.span.end));
         });
         self.flag(symbol, SymbolFlags::DECLARATION, true);
+        if self.builder.facts().exports.is_none() {
+            self.builder.bind_symbol(symbol, Space::TYPE);
+        }
     }
 
     fn module_symbol(&mut self, header: Header, lower_body: impl FnOnce(&mut Self)) -> SymbolId {

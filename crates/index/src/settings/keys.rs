@@ -8,7 +8,8 @@ use codeweft_facts::Language;
 pub(super) const EXTENSIONS: &str = "extensions";
 
 /// What an extension can be read as. `text` is not parsed.
-pub(super) const LANGUAGES: [(&str, Option<Language>); 10] = [
+pub(super) const LANGUAGES: [(&str, Option<Language>); 13] = [
+    ("astro", Some(Language::Astro)),
     ("c", Some(Language::C)),
     ("cpp", Some(Language::Cpp)),
     ("go", Some(Language::Go)),
@@ -16,9 +17,11 @@ pub(super) const LANGUAGES: [(&str, Option<Language>); 10] = [
     ("javascript", Some(Language::JavaScript)),
     ("python", Some(Language::Python)),
     ("rust", Some(Language::Rust)),
+    ("svelte", Some(Language::Svelte)),
     ("text", None),
     ("tsx", Some(Language::Tsx)),
     ("typescript", Some(Language::TypeScript)),
+    ("vue", Some(Language::Vue)),
 ];
 
 /// The value of a setting.

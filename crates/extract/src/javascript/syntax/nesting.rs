@@ -12,7 +12,10 @@ const MAX_DEPTH: u32 = 400;
 const MAX_LOAD: u32 = 640_000;
 
 /// The load of a token that the parser recurses on. Any other may deepen the tree by one node.
-const RECURSION: u32 = 16;
+const RECURSION: u32 = 32;
+
+/// How many levels more are let through, so that a text that was cut at the limits can be repaired.
+const SLACK: u32 = 16;
 
 /// What is unfinished directly inside one pair of brackets.
 #[derive(Clone, Copy, Default)]
@@ -41,12 +44,12 @@ impl Level {
         self.outer_load.saturating_add(own).saturating_add(self.tags.saturating_mul(RECURSION))
     }
 
-    fn is_excessive(&self) -> bool {
-        self.depth() > MAX_DEPTH || self.total_load() > MAX_LOAD
+    fn is_excessive(&self, slack: u32) -> bool {
+        self.depth() > MAX_DEPTH + slack || self.total_load() > MAX_LOAD + slack * RECURSION
     }
 
     #[inline]
-    fn add(&mut self, token: Token, bytes: &[u8], dialect: Dialect) {
+    fn add(&mut self, token: Token, before: Kind, bytes: &[u8], dialect: Dialect) {
         let next = bytes.get(token.end).copied().unwrap_or(0);
         let previous = bytes.get(token.start.wrapping_sub(1)).copied().unwrap_or(0);
         let load = match token.kind {
@@ -62,7 +65,8 @@ impl Level {
             }
             Kind::Punctuation(b'<') if !matches!(next, b'<' | b'=') && previous != b'<' => {
                 self.angles += u32::from(dialect != Dialect::JavaScript);
-                self.tags += u32::from(dialect != Dialect::TypeScript);
+                let compares = before == Kind::Word && !token.starts_line && self.tags == 0;
+                self.tags += u32::from(dialect != Dialect::TypeScript && !compares);
                 1
             }
             Kind::Punctuation(b'>') if previous != b'=' => {
@@ -85,18 +89,19 @@ impl Level {
 
 /// Blanks what is nested too deeply, and returns the offset of the first such place.
 pub(super) fn flatten(draft: &mut Draft<'_>, dialect: Dialect) -> Option<u32> {
-    let cuts = cuts(draft.text(), dialect);
+    let cuts = cuts(draft.text(), dialect, 0);
     let Some(Edit::Blank(first)) = cuts.first() else { return None };
     draft.apply(&cuts);
     Some(first.start as u32)
 }
 
+/// Whether the parser may be given the text as it is.
 pub(super) fn is_shallow(text: &str, dialect: Dialect) -> bool {
-    cuts(text, dialect).is_empty()
+    cuts(text, dialect, SLACK).is_empty()
 }
 
-fn cuts(text: &str, dialect: Dialect) -> Vec<Edit> {
-    if text.len() <= MAX_DEPTH as usize {
+fn cuts(text: &str, dialect: Dialect, slack: u32) -> Vec<Edit> {
+    if is_too_small_to_matter(text) {
         return Vec::new();
     }
     let bytes = text.as_bytes();
@@ -108,7 +113,7 @@ fn cuts(text: &str, dialect: Dialect) -> Vec<Edit> {
     for token in Scanner::new(text) {
         if !ends_head && starts_statement(token, previous, bytes) {
             level = Level { load: 0, statement_load: 0, angles: 0, ..level };
-            if let Some(start) = excess_start.take_if(|_| !level.is_excessive()) {
+            if let Some(start) = excess_start.take_if(|_| !level.is_excessive(slack)) {
                 found.extend([Edit::Blank(start..previous_end), Edit::Insert(previous_end, ";")]);
             }
         }
@@ -130,9 +135,9 @@ fn cuts(text: &str, dialect: Dialect) -> Vec<Edit> {
                     }
                 }
             }
-            _ => level.add(token, bytes, dialect),
+            _ => level.add(token, previous, bytes, dialect),
         }
-        if level.is_excessive() {
+        if level.is_excessive(slack) {
             let inside = if matches!(token.kind, Kind::Open(_)) { token.end } else { token.start };
             excess_start.get_or_insert(inside);
         } else if let Some(start) = excess_start.take() {
@@ -142,6 +147,12 @@ fn cuts(text: &str, dialect: Dialect) -> Vec<Edit> {
     }
     found.extend(excess_start.map(|start| Edit::Blank(start..text.len())));
     found
+}
+
+/// Whether the limits hold even if nothing in the text is ever closed, as in most files.
+fn is_too_small_to_matter(text: &str) -> bool {
+    let openers = || text.bytes().filter(|byte| matches!(byte, b'(' | b'[' | b'{' | b'<')).count();
+    text.len() <= (MAX_LOAD / RECURSION) as usize && openers() <= MAX_DEPTH as usize
 }
 
 #[inline]

@@ -45,7 +45,17 @@ function unused() {}
 #[test]
 fn exports_is_a_plain_name_in_an_es_module() {
     let text = "export function add(exports) { exports.add(); exports.count = 1; }";
-    check(JavaScript, text, &expect![[""]]);
+    check(
+        JavaScript,
+        text,
+        &expect![[r#"
+        function add(exports) 1-1
+        scope exports
+          add is add
+        1 call exports.add()
+        1 write exports.count
+    "#]],
+    );
 }
 
 #[test]

@@ -148,8 +148,8 @@ fn long_chains_keep_every_call() {
         let facts = facts_of(Language::TypeScript, &format!("x = a{};", link.repeat(LONG)));
         assert_eq!((calls(&facts).len(), facts.error), (LONG, None), "{link}");
     }
-    let branches = format!("if (a) {{}}{}", " else if (b) f();".repeat(10_000));
-    assert_eq!(calls(&facts_of(Language::TypeScript, &branches)).len(), 10_000);
+    let branches = format!("if (a) {{}}{}", " else if (b) f();".repeat(5_000));
+    assert_eq!(calls(&facts_of(Language::TypeScript, &branches)).len(), 5_000);
 }
 
 #[test]

@@ -4,7 +4,6 @@ use codeweft_facts::Language::{Tsx, TypeScript};
 use expect_test::expect;
 
 use super::{check, facts_of};
-use crate::tokens::trials::assert_stubs_parse;
 
 #[test]
 fn imports_and_exports() {
@@ -401,5 +400,7 @@ fn hashes_follow_tokens_and_not_layout() {
 
 #[test]
 fn the_stub_parses() {
-    assert_stubs_parse(TypeScript, "typescript");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../link/stubs/typescript/globals.stub");
+    let facts = facts_of(TypeScript, &std::fs::read_to_string(path).expect("the stub exists"));
+    assert_eq!((facts.error, facts.exports), (None, None));
 }
