@@ -53,3 +53,26 @@ fn implied_root(
     let in_reach = |folder: &&Path| !is_broad(folder) && check_allowed(folder, allowed).is_ok();
     Ok(from.ancestors().take_while(in_reach).find(is_top).unwrap_or(&from).to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_implied_root_is_the_nearest_working_tree_and_never_a_home() {
+        let scratch = tempfile::tempdir().unwrap();
+        let home = scratch.path().canonicalize().unwrap();
+        for folder in [".git", "plain/src", "app/.git", "app/src/deep", "app/nested/src"] {
+            std::fs::create_dir_all(home.join(folder)).unwrap();
+        }
+        std::fs::write(home.join("app/nested/.git"), "gitdir: elsewhere").unwrap();
+        let from = |folder: &str, allowed| implied_root(&home.join(folder), Some(&home), allowed);
+        assert_eq!(from("app/src/deep", None).unwrap(), home.join("app"));
+        assert_eq!(from("app/nested/src", None).unwrap(), home.join("app/nested"));
+        assert_eq!(from("plain/src", None).unwrap(), home.join("plain/src"));
+        assert!(matches!(from("", None), Err(Error::BroadRoot(_))));
+        assert!(matches!(from("/", None), Err(Error::BroadRoot(_))));
+        let allowed = home.join("app/src");
+        assert_eq!(from("app/src", Some(&allowed)).unwrap(), allowed);
+    }
+}
