@@ -1,10 +1,15 @@
 //! Which symbols are one thing to a reader, and which may run in another's place.
 
 use codeweft_facts::{Confidence, EdgeKind, Role, SymbolFlags, SymbolKind};
-use codeweft_graph::{Edge, Node};
+use codeweft_graph::{Edge, Node, Object};
+use rustc_hash::FxHashSet;
+
+/// Bounds the walk up a symbol's owners, which broken code can make a cycle.
+pub(crate) const MOST_OWNERS: usize = 12;
 
 /// Languages that can use each other's definitions.
-const FAMILIES: [[&str; 2]; 2] = [["javascript", "typescript"], ["c", "cpp"]];
+const FAMILIES: [&[&str]; 2] =
+    [&["javascript", "typescript", "vue", "svelte", "astro"], &["c", "cpp"]];
 
 /// The type or function that a symbol belongs to, wherever that is written.
 pub(crate) fn owner(node: Node<'_>) -> Option<Node<'_>> {
@@ -78,7 +83,6 @@ pub(crate) fn implementations(node: Node<'_>) -> Vec<Node<'_>> {
 
 /// The types that `node` extends or implements, nearest first.
 pub(crate) fn supertypes(node: Node<'_>) -> Vec<Node<'_>> {
-    let is_base = |edge: &Edge| matches!(edge.kind(), EdgeKind::Inherit | EdgeKind::Implement);
     reach(node, |from| from.outgoing().filter(is_base).map(Edge::target))
 }
 
@@ -86,19 +90,50 @@ fn is_dispatch(edge: &Edge<'_>) -> bool {
     edge.kind().is_dispatch() && edge.confidence() != Confidence::Guess
 }
 
-/// Whether a site may run an implementation in its target's place. A `super` call may not.
+/// Whether a site may run something else in its target's place.
 pub(crate) fn dispatches(edge: Edge<'_>) -> bool {
     let (source, target) = (edge.source(), edge.target());
-    let is_super = || {
+    // `Base.method(self)` in an override is a `super` call by another spelling.
+    let names_the_parent = || {
         edge.confidence() == Confidence::Exact
             && source.name() == target.name()
             && slots(source).contains(&target)
     };
-    match edge.kind() {
-        EdgeKind::Call => !is_super(),
-        EdgeKind::Read | EdgeKind::Write => !target.kind().is_data() && !is_super(),
+    let may_run = match edge.kind() {
+        EdgeKind::Call => true,
+        EdgeKind::Read | EdgeKind::Write => !target.kind().is_data(),
         _ => false,
+    };
+    may_run && edge.object() != Object::Parent && !names_the_parent()
+}
+
+/// Whether a site that [`dispatches`] may run this one of its target's implementations. A method
+/// that calls its own object cannot reach a sibling's override, unless some type inherits both.
+pub(crate) fn may_reach(edge: Edge<'_>, implementation: Node<'_>) -> bool {
+    if edge.object() != Object::Own {
+        return true;
     }
+    let types = [edge.source(), edge.target(), implementation].map(type_around);
+    let [Some(own), Some(declaring), Some(implementing)] = types else { return true };
+    if !supertypes(own).contains(&declaring) {
+        return true;
+    }
+    let possible: FxHashSet<_> = with_subtypes(own).map(Node::id).collect();
+    with_subtypes(implementing).any(|it| possible.contains(&it.id()))
+}
+
+fn type_around(node: Node<'_>) -> Option<Node<'_>> {
+    let owners = std::iter::successors(owner(node), |&it| owner(it));
+    owners.take(MOST_OWNERS).find(|it| it.kind().is_type())
+}
+
+fn with_subtypes(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let subtypes = reach(node, |from| from.incoming().filter(is_base).map(Edge::source));
+    [node].into_iter().chain(subtypes)
+}
+
+fn is_base(edge: &Edge<'_>) -> bool {
+    matches!(edge.kind(), EdgeKind::Inherit | EdgeKind::Implement)
 }
 
 /// Everything that `next` leads to from `start`, breadth first and each once.
@@ -106,7 +141,7 @@ fn reach<'g, I>(start: Node<'g>, next: impl Fn(Node<'g>) -> I) -> Vec<Node<'g>>
 where
     I: Iterator<Item = Node<'g>>,
 {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let mut found = Vec::new();
     let mut from = Some(start);
     let mut position = 0;
@@ -121,6 +156,6 @@ where
 /// Whether code of one language can name what another defines.
 pub(crate) fn is_same_family(a: Node<'_>, b: Node<'_>) -> bool {
     let languages = [a, b].map(|node| node.file().language());
-    let holds_both = |family: &[&str; 2]| languages.iter().all(|it| family.contains(it));
+    let holds_both = |family: &&[&str]| languages.iter().all(|it| family.contains(it));
     languages[0] == languages[1] || FAMILIES.iter().any(holds_both)
 }

@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Subject;
 use crate::entity::{
-    definitions, descendants, dispatches, implementations, is_test_code, members, slots, twins,
+    definitions, descendants, dispatches, implementations, is_test_code, may_reach, members, slots,
+    twins,
 };
 
 /// Which way a trace goes.
@@ -266,7 +267,11 @@ fn parts<'g>(subject: &Subject<'g>) -> Vec<Node<'g>> {
         {
             [node].into_iter().chain(descendants(node)).collect()
         }
-        Subject::Symbol(node) => twins(node),
+        Subject::Symbol(node) => {
+            let mut bodies = twins(node);
+            bodies.retain(|&twin| definitions(twin).next().is_none());
+            bodies
+        }
         Subject::Files(ref files) => {
             files.iter().flat_map(|file| [file.node()].into_iter().chain(file.nodes())).collect()
         }
@@ -287,8 +292,10 @@ fn steps(node: Node<'_>, direction: Direction) -> Vec<Step<'_>> {
             for edge in node.outgoing() {
                 let Some(step) = direct(edge) else { continue };
                 steps.push(step);
-                if dispatches(edge) && dispatched.insert(edge.target().id()) {
+                if dispatches(edge) && dispatched.insert((edge.target().id(), edge.object() as u8))
+                {
                     let mut callees = implementations(edge.target());
+                    callees.retain(|&callee| may_reach(edge, callee));
                     // Production code does not run a test's stand-in.
                     callees.retain(|&callee| is_test_code(node) || !is_test_code(callee));
                     callees.sort_by_key(|&callee| is_test_code(callee));
@@ -298,9 +305,10 @@ fn steps(node: Node<'_>, direction: Direction) -> Vec<Step<'_>> {
             }
         }
         Direction::Up => {
-            steps.extend(node.incoming().filter_map(direct));
+            steps.extend(twins(node).into_iter().flat_map(Node::incoming).filter_map(direct));
             for slot in slots(node) {
-                let sites = slot.incoming().filter(|&edge| dispatches(edge));
+                let sites =
+                    slot.incoming().filter(|&edge| dispatches(edge) && may_reach(edge, node));
                 steps.extend(sites.map(|edge| Step { edge, callee: node, how: How::Dispatch }));
             }
             steps.sort_by_key(|step| {
@@ -323,7 +331,8 @@ fn steps(node: Node<'_>, direction: Direction) -> Vec<Step<'_>> {
 }
 
 fn direct(edge: Edge<'_>) -> Option<Step<'_>> {
-    let callee = edge.target();
+    // A call may name an overload's signature, but what runs is the body.
+    let callee = definitions(edge.target()).next().unwrap_or_else(|| edge.target());
     let how = match edge.kind() {
         EdgeKind::Call => How::Call,
         EdgeKind::Decorate if callee.kind().is_function() => How::Call,

@@ -5,7 +5,8 @@ use codeweft_graph::{Edge, File, Graph, Node, Unresolved};
 use rustc_hash::FxHashSet;
 
 use crate::entity::{
-    descendants, dispatches, implementations, is_same_family, is_test_code, members, slots, twins,
+    descendants, dispatches, implementations, is_same_family, is_test_code, may_reach, members,
+    slots, twins,
 };
 
 /// What a question is about.
@@ -212,12 +213,23 @@ impl<'g> Search<'g> {
     }
 
     fn direct(&mut self, target: Node<'g>, used: Node<'g>, depth: u32) {
-        target.incoming().for_each(|edge| self.add(edge, used, None, depth));
+        // An `impl` block is the site at which its type implements a trait.
+        let is_restated = |edge: &Edge<'g>| {
+            let mut blocks = edge.source().extensions().filter(|it| it.kind() == SymbolKind::Impl);
+            edge.kind() == EdgeKind::Implement
+                && blocks.any(|block| {
+                    block
+                        .outgoing()
+                        .any(|it| it.kind() == EdgeKind::Implement && it.target() == target)
+                })
+        };
+        let sites = target.incoming().filter(|edge| !is_restated(edge));
+        sites.for_each(|edge| self.add(edge, used, None, depth));
     }
 
     fn dispatched(&mut self, target: Node<'g>, used: Node<'g>, depth: u32) {
         for slot in slots(target) {
-            let sites = slot.incoming().filter(|&edge| dispatches(edge));
+            let sites = slot.incoming().filter(|&edge| dispatches(edge) && may_reach(edge, target));
             sites.for_each(|edge| self.add(edge, used, Some(slot), depth));
             if slot.name() != used.name() {
                 self.by_name(used, slot.name(), |site| site.kind() == EdgeKind::Call);

@@ -34,14 +34,18 @@ pub enum Language {
 impl Language {
     /// Every dialect.
     pub const ALL: &[Self] = &[
+        Self::Astro,
         Self::C,
+        Self::Cpp,
         Self::Go,
         Self::Java,
         Self::JavaScript,
         Self::Python,
         Self::Rust,
+        Self::Svelte,
         Self::Tsx,
         Self::TypeScript,
+        Self::Vue,
     ];
 
     /// The language of a file, judged by the extension of its path.

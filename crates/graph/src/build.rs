@@ -1,13 +1,15 @@
 //! Lays facts and links out as the graph's buffer.
 
 use codeweft_facts::{
-    Def, EdgeKind, FileFacts, FileLinks, Id, Metrics, Package, SymbolId, name_key,
+    Def, EdgeKind, FileFacts, FileLinks, Id, Link, Metrics, Package, StrId, SymbolId, SymbolKind,
+    name_key,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use zerocopy::little_endian::{U16, U32, U128};
 use zerocopy::{FromZeros, Immutable, IntoBytes};
 
+use crate::Object;
 use crate::layout::{
     EdgeRecord, FORMAT_VERSION, FileRecord, Header, Keyed, NONE, NodeRecord, Section,
     UnresolvedRecord,
@@ -151,6 +153,7 @@ impl<'a> Tree<'a> {
                 column: column(link.column),
                 kind: link.kind as u8,
                 confidence: link.confidence as u8,
+                object: self.object(facts, link) as u8,
             }
         });
         let edges = edges.collect();
@@ -170,6 +173,13 @@ impl<'a> Tree<'a> {
         unresolved.sort_by_key(|(_, record)| record.owner.get());
 
         Part { file: record, strings: strings.bytes, nodes, edges, names, extensions, unresolved }
+    }
+
+    fn object(&self, facts: &FileFacts, link: &Link) -> Object {
+        let kind = self.files[link.target.file as usize].facts[link.target.symbol].kind;
+        let is_member =
+            matches!(kind, SymbolKind::Method | SymbolKind::Constructor | SymbolKind::Property);
+        if is_member && link.name != StrId::EMPTY { Object::of(facts, link) } else { Object::Other }
     }
 
     fn node_record(&self, def: Def, strings: &mut StringTable<'a>) -> NodeRecord {

@@ -7,7 +7,7 @@ use zerocopy::little_endian::{U16, U32, U64, U128};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 /// Changes with the layout of the buffer.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// Stands for no symbol.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -101,6 +101,7 @@ records! {
         column: U16,
         kind: u8,
         confidence: u8,
+        object: u8,
     }
     UnresolvedRecord {
         owner: U32,

@@ -8,9 +8,11 @@ mod build;
 mod check;
 mod graph;
 mod layout;
+mod object;
 mod views;
 
 pub use build::{LinkedFile, build};
 pub use graph::{Bytes, DamagedGraph, Graph};
 pub use layout::FORMAT_VERSION;
+pub use object::Object;
 pub use views::{Edge, File, FileId, Node, NodeId, Unresolved};

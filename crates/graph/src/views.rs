@@ -5,8 +5,8 @@ use std::fmt;
 use codeweft_facts::{Confidence, EdgeKind, Metrics, Role, SymbolFlags, SymbolKind, Visibility};
 use zerocopy::little_endian::{U32, U128};
 
-use crate::Graph;
 use crate::layout::{EdgeRecord, FileRecord, NONE, NodeRecord, Section, UnresolvedRecord};
+use crate::{Graph, Object};
 
 /// A file's position in one graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -292,6 +292,12 @@ impl<'g> Edge<'g> {
     pub fn confidence(self) -> Confidence {
         use Confidence::{Exact, Guess, Inferred};
         [Guess, Inferred, Exact][usize::from(self.record.confidence)]
+    }
+
+    /// What the site names its target on, if that is a method.
+    pub fn object(self) -> Object {
+        let objects = [Object::Other, Object::Own, Object::Parent];
+        objects.get(usize::from(self.record.object)).copied().unwrap_or(Object::Other)
     }
 
     /// The name as written at the site.

@@ -6,10 +6,7 @@ use codeweft_facts::SymbolKind;
 use codeweft_graph::{Graph, Node};
 use rustc_hash::FxHashSet;
 
-use crate::entity::{definitions, is_half_of, owner};
-
-/// Bounds the walk up a symbol's owners, which broken code can make a cycle.
-const MOST_QUALIFIERS: usize = 12;
+use crate::entity::{MOST_OWNERS, definitions, is_half_of, owner};
 
 /// A symbol's name as answers print it: `Type.method`, `"a test's title"`, or a file's path.
 pub fn label(node: Node<'_>) -> String {
@@ -31,7 +28,7 @@ fn owners(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         let is_block = node.kind() == SymbolKind::Impl;
         owner(if is_block { node.container().unwrap_or(node) } else { node })
     }
-    successors(next(node), |&it| next(it)).take(MOST_QUALIFIERS)
+    successors(next(node), |&it| next(it)).take(MOST_OWNERS)
 }
 
 /// The ways to read a written name as qualifiers and a bare name. A bare name may hold dots itself.
@@ -40,10 +37,15 @@ fn readings(written: &str) -> impl Iterator<Item = (&str, &str)> {
     let plain = written.strip_suffix("()").or_else(|| written.strip_suffix('!'));
     let spellings = [Some(written), quoted, plain].into_iter().flatten();
     spellings.flat_map(|text| {
-        let marks = text.match_indices(['.', ':', '#', '/']).take(MOST_QUALIFIERS * 4);
+        let marks = text.match_indices(['.', ':', '#', '/']).take(MOST_OWNERS * 4);
         let splits = marks.map(move |(at, _)| (&text[..at], &text[at + 1..]));
-        [("", text)].into_iter().chain(splits.filter(|(qualifiers, _)| !qualifiers.is_empty()))
+        [("", text)].into_iter().chain(splits.filter(|(qualifiers, _)| is_qualifier(qualifiers)))
     })
+}
+
+/// A path that starts with `/` or `.` is not a module's name.
+fn is_qualifier(text: &str) -> bool {
+    !text.starts_with(['.', '/']) && segments(text).next().is_some()
 }
 
 pub(super) fn segments(text: &str) -> impl DoubleEndedIterator<Item = &str> {

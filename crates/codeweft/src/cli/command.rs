@@ -28,14 +28,13 @@ pub(super) fn build() -> Command {
 }
 
 fn tool_command(tool: &Tool) -> Command {
-    let first_sentence = tool.description.split_inclusive(". ").next().unwrap_or("");
     let json = Arg::new("json")
         .long("json")
         .action(ArgAction::SetTrue)
         .help("Print one JSON object, without a budget unless one is given");
     let positionals = tool.parameters.iter().filter(|parameter| parameter.is_positional);
     Command::new(tool.name)
-        .about(first_sentence.trim_end_matches(['.', ' ']).to_owned())
+        .about(tool.summary())
         .long_about(format!("{}\n\n{}", tool.description, tool.manual))
         .args(positionals.map(positional))
         .args(tool.all_parameters().filter(|parameter| parameter.name != "root").map(flag))
@@ -44,7 +43,7 @@ fn tool_command(tool: &Tool) -> Command {
 
 fn flag(parameter: &Parameter) -> Arg {
     let flag = Arg::new(parameter.name).long(parameter.name).hide(parameter.is_positional);
-    let is_text = matches!(parameter.kind, Kind::Text | Kind::Texts);
+    let is_text = matches!(parameter.kind, Kind::Text);
     typed(flag, parameter).allow_hyphen_values(is_text && parameter.is_positional)
 }
 

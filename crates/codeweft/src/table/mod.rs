@@ -1,6 +1,8 @@
 //! How a tool is declared. Its MCP schema, its command and its reference page follow from that.
 
 mod arguments;
+#[cfg(test)]
+mod reference;
 
 pub(crate) use arguments::Arguments;
 
@@ -22,6 +24,11 @@ pub(crate) struct Tool {
 }
 
 impl Tool {
+    /// The first sentence of its description.
+    pub(crate) fn summary(&self) -> &'static str {
+        self.description.split(". ").next().unwrap_or("").trim_end_matches('.')
+    }
+
     /// Its own parameters, then the common ones.
     pub(crate) fn all_parameters(&self) -> impl Iterator<Item = &'static Parameter> + use<> {
         self.parameters.iter().chain(COMMON)

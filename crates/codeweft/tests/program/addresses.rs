@@ -1,0 +1,194 @@
+//! An address means one thing, or fails with what to try instead.
+
+use expect_test::expect;
+
+use crate::project::{COURIER, Project, text_of};
+
+const NAMESAKES: &str = r"
+//- shop/__init__.py
+//- shop/cart.py
+class Base:
+    def clear(self): ...
+
+class Cart(Base):
+    def total(self): ...
+
+def total(cart): ...
+//- shop/total.py
+def cart(): ...
+//- tests/test_cart.py
+def total(): ...
+";
+
+#[track_caller]
+fn meaning(project: &Project, address: &str) -> String {
+    let result = &project.json(&["read", address])["results"][0];
+    format!("{}:{}", result["file"].as_str().unwrap(), result["start_line"])
+}
+
+#[test]
+fn every_form_reaches_the_same_symbol() {
+    let project = Project::new(COURIER);
+    let absolute = format!("{}/src/courier.ts::Courier.send", text_of(&project.root()));
+    for address in [
+        "Courier.send",
+        "Courier::send",
+        "Courier.send()",
+        "src/courier.ts::Courier.send",
+        "src/courier.ts::send",
+        "./src/../src/courier.ts::send",
+        r"src\courier.ts::send",
+        "courier.ts::send",
+        "src/::Courier.send",
+        "src/courier.ts:6",
+        "src/courier.ts:7",
+        "src/courier.ts:7:5",
+        "src/courier.ts:6-8",
+        &absolute,
+    ] {
+        assert_eq!(meaning(&project, address), "src/courier.ts:6", "{address}");
+    }
+    for address in ["\"retries on 503\"", "test/courier.test.ts::retries on 503"] {
+        assert_eq!(meaning(&project, address), "test/courier.test.ts:3");
+    }
+}
+
+#[test]
+fn namesakes_are_listed_and_each_has_an_address() {
+    let project = Project::new(NAMESAKES);
+    project.check(
+        &[&["uses", "total"]],
+        expect![[r#"
+        $ uses total
+        `total` is ambiguous. Give the address of one of these 3:
+          shop/cart.py:5 method Cart.total
+          shop/cart.py:7 function total
+          tests/test_cart.py:1 function total
+        [exit 2]
+    "#]],
+    );
+    assert_eq!(meaning(&project, "shop/cart.py::total"), "shop/cart.py:7");
+    assert_eq!(meaning(&project, "shop.cart.total"), "shop/cart.py:7");
+    assert_eq!(meaning(&project, "Cart.total"), "shop/cart.py:5");
+}
+
+#[test]
+fn a_definition_comes_before_a_module() {
+    let project = Project::new(NAMESAKES);
+    assert_eq!(meaning(&project, "cart"), "shop/total.py:1");
+    assert_eq!(meaning(&project, "shop.cart"), "shop/cart.py:1");
+}
+
+#[test]
+fn an_unknown_name_is_never_answered_for_another() {
+    Project::new(NAMESAKES).check(
+        &[
+            &["uses", "claer"],
+            &["uses", "Cart.clear"],
+            &["uses", "shop/total.py::clear"],
+            &["uses", "nothing_like_it"],
+            &["read", "shop/carts.py"],
+            &["read", "shop/cart.py:99"],
+            &["read", "shop/cart.py:5-2"],
+        ],
+        expect![[r#"
+            $ uses claer
+            `claer` not found. Near names:
+              shop/cart.py:2 method Base.clear
+            [exit 2]
+            $ uses Cart.clear
+            `Cart.clear` not found. Near names:
+              shop/cart.py:2 method Base.clear
+            [exit 2]
+            $ uses shop/total.py::clear
+            `shop/total.py::clear` not found. Near names:
+              shop/cart.py:2 method Base.clear
+            [exit 2]
+            $ uses nothing_like_it
+            `nothing_like_it` not found: no symbol has that name. Search with find or grep.
+            [exit 2]
+            $ read shop/carts.py
+            shop/carts.py not found. Near paths:
+              shop/cart.py
+            [exit 2]
+            $ read shop/cart.py:99
+            shop/cart.py has only 7 lines. Choose one of them.
+            [exit 2]
+            $ read shop/cart.py:5-2
+            `shop/cart.py:5-2` is no range. Lines start at 1, and the smaller comes first.
+            [exit 2]
+        "#]],
+    );
+}
+
+#[test]
+fn overloads_stay_apart_and_restatements_do_not() {
+    let project = Project::new(
+        r"
+//- Box.java
+class Box {
+    Box() {}
+    void put(int item) {}
+    void put(String item) {}
+}
+//- src/lib.rs
+pub struct Lock;
+impl Lock { fn new() {} }
+//- add.h
+int add(int a);
+//- add.c
+int add(int a) { return a; }
+",
+    );
+    project.check(
+        &[&["read", "Box.put"]],
+        expect![[r#"
+        $ read Box.put
+        `Box.put` is ambiguous. Give the address of one of these 2:
+          Box.java:3 method Box.put  void put(int item)
+          Box.java:4 method Box.put  void put(String item)
+        [exit 2]
+    "#]],
+    );
+    assert_eq!(meaning(&project, "Box"), "Box.java:1");
+    assert_eq!(meaning(&project, "Lock"), "src/lib.rs:1");
+    assert_eq!(meaning(&project, "Lock::new"), "src/lib.rs:2");
+    assert_eq!(meaning(&project, "add"), "add.c:1");
+}
+
+#[test]
+fn nothing_outside_the_root_or_ignored_is_read() {
+    let project = Project::new("//- a.py\nsecret = 1\n//- .gitignore\n.env\n//- .env\nKEY=1\n");
+    let outside = project.home().join("secret");
+    std::fs::write(&outside, "hidden").unwrap();
+    project.check(
+        &[
+            &["read", "../secret"],
+            &["read", "../home/secret:1"],
+            &["grep", "h", ".."],
+            &["read", ".env"],
+        ],
+        expect![[r#"
+            $ read ../secret
+            ../secret leads outside the root. Give a path inside it, or choose another root
+            [exit 2]
+            $ read ../home/secret:1
+            ../home/secret leads outside the root. Give a path inside it, or choose another root
+            [exit 2]
+            $ grep h ..
+            .. leads outside the root. Give a path inside it, or choose another root
+            [exit 2]
+            $ read .env
+            `.env` not found: no symbol has that name. Search with find or grep.
+            [exit 2]
+        "#]],
+    );
+    let output = project.run(&["read", text_of(&outside)]);
+    assert_eq!((output.status.code(), &*output.stdout), (Some(2), &[][..]));
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&outside, project.root().join("link.txt")).unwrap();
+        let output = project.run(&["read", "link.txt"]);
+        assert_eq!((output.status.code(), &*output.stdout), (Some(2), &[][..]));
+    }
+}

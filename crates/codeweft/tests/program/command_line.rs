@@ -1,0 +1,156 @@
+//! Roots, flags, exit statuses and the commands for scripts.
+
+use std::io::Read;
+use std::process::Stdio;
+
+use expect_test::expect;
+use serde_json::json;
+
+use crate::project::{COURIER, Project, text_of};
+
+#[test]
+fn the_root_is_the_flag_then_the_variable_then_the_working_tree() {
+    let project = Project::new("//- a/a.py\nx = 1\n//- b/b.py\nx = 1\n");
+    let first_file = |arguments: &[&str], variable: &str| {
+        let mut command = project.command(&[&["grep", "x", "--json"], arguments].concat());
+        command.current_dir(project.root().join("b")).env("CODEWEFT_ROOT", variable);
+        let answer: serde_json::Value =
+            serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
+        answer["matches"][0]["file"].clone()
+    };
+    assert_eq!(first_file(&[], ""), "a/a.py");
+    assert_eq!(first_file(&[], "../a"), "a.py");
+    assert_eq!(first_file(&["--root", "."], "../a"), "b.py");
+}
+
+#[test]
+fn a_home_folder_is_a_root_only_when_named() {
+    let project = Project::new("");
+    let in_home =
+        |arguments| project.command(arguments).current_dir(project.home()).output().unwrap();
+    let refused = in_home(&["index"]);
+    assert_eq!(refused.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("--root"));
+    assert!(in_home(&["index", "--root", "."]).status.success());
+}
+
+#[test]
+fn bad_usage_names_what_is_accepted() {
+    let project = Project::new(COURIER);
+    project.check(
+        &[
+            &["uses"],
+            &["uses", "main", "--kind", "calls"],
+            &["uses", "main", "--depth", "0"],
+            &["uses", "main", "--budget", "lots"],
+            &["uses", "main", "--target", "forward"],
+            &["uses", "absent", "--json"],
+        ],
+        expect![[r#"
+            $ uses
+            uses needs `target`. Address of a symbol, file or folder.
+            [exit 2]
+            $ uses main --kind calls
+            error: invalid value 'calls' for '--kind <KIND>'
+              [possible values: all, call, value, type, import, impl]
+
+              tip: a similar value exists: 'call'
+
+            For more information, try '--help'.
+            [exit 2]
+            $ uses main --depth 0
+            `depth` must be a whole number from 1 to 10, not "0".
+            [exit 2]
+            $ uses main --budget lots
+            `budget` must be a whole number from 30, not "lots".
+            [exit 2]
+            $ uses main --target forward
+            `target` is given twice. Leave one out.
+            [exit 2]
+            $ uses absent --json
+            {"error":"`absent` not found: no symbol has that name. Search with find or grep."}
+            `absent` not found: no symbol has that name. Search with find or grep.
+            [exit 2]
+        "#]],
+    );
+    for arguments in
+        [&["uses", "main", "--dept", "2"][..], &["usess"], &[], &["index", "--root", "absent"]]
+    {
+        let output = project.run(arguments);
+        assert_eq!((output.status.code(), &*output.stdout), (Some(2), &[][..]), "{arguments:?}");
+    }
+}
+
+#[test]
+fn arguments_work_with_and_without_their_flags() {
+    let project = Project::new(COURIER);
+    let flagged = project.text(&["trace", "--from", "main", "--to", "nextDelay"]);
+    assert_eq!(project.text(&["trace", "main", "nextDelay"]), flagged);
+    let flagged = project.text(&["read", "--targets", "main", "--targets", "forward"]);
+    assert_eq!(project.text(&["read", "main", "forward"]), flagged);
+}
+
+#[test]
+fn an_answer_reflects_the_last_write() {
+    let project = Project::new(COURIER);
+    let calls = || project.json(&["uses", "forward"])["uses"].as_array().unwrap().len();
+    assert_eq!(calls(), 0);
+    project.write("src/relay.ts", "import { forward } from './outbox';\nforward(null);\n");
+    assert_eq!(calls(), 2);
+    std::fs::remove_file(project.root().join("src/relay.ts")).unwrap();
+    assert_eq!(calls(), 0);
+}
+
+#[test]
+fn copies_of_a_tree_have_one_digest() {
+    let (one, other) = (Project::new(COURIER), Project::new(COURIER));
+    let index = one.json(&["index"]);
+    assert_eq!((&index["files"], &index["skipped"]), (&json!(5), &json!([])));
+    let status = || one.json(&["status", "--root", text_of(&other.root())]);
+    for key in ["files", "symbols", "edges", "digest", "skipped"] {
+        assert_eq!(index[key], status()[key], "{key}");
+    }
+    other.write("src/new.ts", "export const fresh = 1;\n");
+    assert_ne!(index["digest"], status()["digest"]);
+}
+
+#[test]
+fn a_broken_file_is_reported_and_still_answers() {
+    let project = Project::new("//- a.py\ndef whole(): ...\ndef broken(:\n");
+    assert_eq!(project.json(&["status"])["partial"][0]["file"], "a.py");
+    assert_eq!(project.json(&["read", "whole"])["results"][0]["source"], "def whole(): ...");
+}
+
+#[test]
+fn exports_are_json_lines() {
+    let project = Project::new("//- a.py\nclass A:\n    def f(self):\n        self.f()\n");
+    project.check(&[&["export", "symbols"], &["export", "calls"]], expect![[r#"
+        $ export symbols
+        {"file":"a.py","name":"A","qualified_name":"A","kind":"class","start_line":1,"end_line":3,"signature":"class A","role":"production"}
+        {"file":"a.py","name":"f","qualified_name":"A.f","kind":"method","start_line":2,"end_line":3,"signature":"def f(self)","role":"production"}
+        $ export calls
+        {"file":"a.py","line":3,"name":"f","target_file":"a.py","target_name":"f","target_line":2,"target_end_line":3,"confidence":"inferred"}
+    "#]]);
+}
+
+#[test]
+fn languages_need_no_tree() {
+    let project = Project::new("");
+    let output = project.command(&["languages", "--json"]).current_dir(project.home()).output();
+    let answer: serde_json::Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+    for name in ["c", "cpp", "go", "java", "javascript", "python", "rust", "typescript"] {
+        let language = json!({ "name": name, "tier": "typed" });
+        assert!(answer["languages"].as_array().unwrap().contains(&language), "{name}");
+    }
+}
+
+#[test]
+fn a_reader_that_stops_early_is_no_fault() {
+    let project = Project::new("");
+    project.write("many.py", (0..5000).map(|n| format!("def f{n}(): ...\n")).collect::<String>());
+    let mut command = project.command(&["export", "symbols"]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &*output.stderr), (Some(0), &[][..]));
+}

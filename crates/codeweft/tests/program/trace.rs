@@ -1,0 +1,142 @@
+//! `trace`.
+
+use expect_test::expect;
+
+use crate::project::{COURIER, Project};
+use crate::uses::{CALLBACKS, SHAPES};
+
+#[test]
+fn down_and_up() {
+    Project::new(COURIER).check(
+        &[
+            &["trace", "main"],
+            &["trace", "main", "--depth", "1"],
+            &["trace", "nextDelay", "--direction", "up"],
+        ],
+        expect![[r#"
+            $ trace main
+            main src/outbox.ts:16-18: 4 callees in 3 levels, 0 unresolved
+              17 Outbox src/outbox.ts:4
+              17 Outbox.flush src/outbox.ts:6
+                7 Courier.send src/courier.ts:6
+                  7 nextDelay src/retry.ts:2
+            $ trace main --depth 1
+            main src/outbox.ts:16-18: 2 callees, 0 unresolved
+              17 Outbox src/outbox.ts:4
+              17 Outbox.flush src/outbox.ts:6 …
+            … goes on: trace from there, or raise depth
+            $ trace nextDelay --direction up
+            nextDelay src/retry.ts:2-4: 6 callers in 3 levels, 0 unresolved
+              Courier.send src/courier.ts:7
+                Outbox.flush src/outbox.ts:7
+                  main src/outbox.ts:17
+                Outbox.start src/outbox.ts:10 value
+                forward src/outbox.ts:14 via Transport.send
+                "retries on 503" test/courier.test.ts:4
+        "#]],
+    );
+}
+
+#[test]
+fn a_trace_goes_on_through_interfaces_and_callbacks() {
+    Project::new(&[COURIER, CALLBACKS, SHAPES].concat()).check(
+        &[
+            &["trace", "forward"],
+            &["trace", "poll_once"],
+            &["trace", "Ring.area"],
+            &["trace", "blindly"],
+        ],
+        expect![[r#"
+            $ trace forward
+            forward src/outbox.ts:13-15: 3 callees in 2 levels, 0 unresolved
+              14 Transport.send src/transport.ts:2
+              14 Courier.send src/courier.ts:6 via Transport.send
+                7 nextDelay src/retry.ts:2
+            $ trace poll_once
+            poll_once loop.c:4-6: 2 callees, 0 unresolved
+              5 handler.on_read loop.c:1
+              5 echo loop.c:2 via handler.on_read
+            $ trace Ring.area
+            Ring.area shapes.py:9-10: 1 callee, 0 unresolved
+              10 Shape.area shapes.py:3
+            $ trace blindly
+            blindly shapes.py:19-20: 0 callees, 1 unresolved
+              unresolved: 20 area
+        "#]],
+    );
+}
+
+#[test]
+fn shortest_paths_or_why_there_is_none() {
+    Project::new(COURIER).check(
+        &[
+            &["trace", "main", "nextDelay"],
+            &["trace", "nextDelay", "forward", "--direction", "up"],
+            &["trace", "nextDelay", "main"],
+            &["trace", "main", "nextDelay", "--depth", "2"],
+        ],
+        expect![[r#"
+            $ trace main nextDelay
+            main src/outbox.ts:16-18 -> nextDelay src/retry.ts:2-4: 1 shortest path of 3 steps
+            path 1
+              main src/outbox.ts:17  new Outbox().flush();
+              Outbox.flush src/outbox.ts:7  this.courier.send("next");
+              Courier.send src/courier.ts:7  nextDelay(this.tries);
+              nextDelay src/retry.ts:2
+            $ trace nextDelay forward --direction up
+            forward src/outbox.ts:13-15 -> nextDelay src/retry.ts:2-4: 1 shortest path of 2 steps
+            path 1
+              forward src/outbox.ts:14 via Transport.send  transport.send("parcel");
+              Courier.send src/courier.ts:7  nextDelay(this.tries);
+              nextDelay src/retry.ts:2
+            $ trace nextDelay main
+            nextDelay src/retry.ts:2-4 -> main src/outbox.ts:16-18: no path
+            Searched 1 symbol, with 0 unresolved calls.
+            There is a path the other way: swap from and to.
+            $ trace main nextDelay --depth 2
+            main src/outbox.ts:16-18 -> nextDelay src/retry.ts:2-4: no path
+            The search ended at 2 steps. Raise depth.
+            Searched 3 symbols, with 0 unresolved calls.
+        "#]],
+    );
+}
+
+#[test]
+fn cycles_end_and_every_shortest_path_counts() {
+    let project = Project::new(
+        r"
+//- a.py
+def top(): left(); right()
+def left(): bottom()
+def right(): bottom()
+def bottom(): top()
+",
+    );
+    project.check(
+        &[&["trace", "top", "--depth", "9"]],
+        expect![[r#"
+        $ trace top --depth 9
+        top a.py:1: 3 callees in 2 levels, 0 unresolved
+          1 left a.py:2
+            2 bottom a.py:4
+              also top
+          1 right a.py:3
+            also bottom
+    "#]],
+    );
+    for to in ["bottom", "top"] {
+        let answer = project.json(&["trace", "top", to]);
+        assert_eq!((&answer["total"], answer["paths"].as_array().unwrap().len()), (&2.into(), 2));
+    }
+    assert_eq!(project.json(&["trace", "top"])["steps"].as_array().unwrap().len(), 5);
+}
+
+#[test]
+fn a_crowd_of_implementations_is_folded_in_text_only() {
+    let project = Project::new("");
+    let subclass = |number| format!("class Kind{number}(Base):\n    def run(self): ...\n");
+    let base = "class Base:\n    def run(self): ...\ndef start(base: Base): base.run()\n";
+    project.write("a.py", base.to_owned() + &(0..8).map(subclass).collect::<String>());
+    assert!(project.text(&["trace", "start"]).contains("3 more implementations of Base.run"));
+    assert_eq!(project.json(&["trace", "start"])["steps"].as_array().unwrap().len(), 9);
+}
