@@ -3,6 +3,7 @@
 pub mod address;
 mod blind;
 mod entity;
+pub mod overview;
 pub mod trace;
 mod uses;
 

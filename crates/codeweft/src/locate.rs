@@ -66,6 +66,12 @@ pub(crate) fn paths_under<'s>(snapshot: &'s Snapshot, path: &str) -> Result<&'s 
     }
 }
 
+/// The file or folder that a `path` argument names, as answers print it. It must exist.
+pub(crate) fn scope(snapshot: &Snapshot, path: &str) -> Result<String> {
+    paths_under(snapshot, path)?;
+    from_root(snapshot, path.trim())
+}
+
 /// A path as answers print it, from one that may be absolute or hold `.`, `..` or backslashes.
 pub(crate) fn from_root(snapshot: &Snapshot, path: &str) -> Result<String> {
     let outside = || from_index(codeweft_index::Error::OutsideRoot(clipped(path, 200).into()));

@@ -35,6 +35,21 @@ impl<'g> File<'g> {
         self.string(self.record.path)
     }
 
+    /// Whether its folders say that it is in the tree without being the product: an example, a
+    /// benchmark, documentation or copied code.
+    pub fn is_aside(self) -> bool {
+        let folders = self.path().rsplit_once('/').map_or("", |(folders, _)| folders);
+        folders.split('/').enumerate().any(|(depth, folder)| match folder {
+            "examples" | "benches" | "benchmarks" | "node_modules" => true,
+            "vendor" | "_vendor" | "vendored" | "third_party" | "third-party" => true,
+            // Deeper down these name parts of a product, as in `src/main/java/org/example`.
+            "extern" | "external" | "externals" | "example" => depth <= 1,
+            "bench" | "benchmark" | "demo" | "demos" | "samples" | "tutorials" => depth == 0,
+            "deps" | "doc" | "docs" | "documentation" => depth == 0,
+            _ => false,
+        })
+    }
+
     /// The name by which its language knows it.
     pub fn module(self) -> &'g str {
         self.string(self.record.module)

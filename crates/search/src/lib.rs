@@ -4,17 +4,20 @@
 //! [`SearchIndex`] views that buffer. No word is stored, only its hash.
 
 mod build;
+mod excerpt;
 mod file_terms;
 mod index;
 mod layout;
 mod postings;
+mod query;
 mod rank;
 mod words;
 
 pub use build::build;
 pub use file_terms::FileTerms;
 pub use index::{DamagedIndex, SearchIndex};
-pub use rank::Hit;
+pub use query::{Intent, Query};
+pub use rank::{Candidate, Hit, Signal, Signals, Weights};
 
 /// Changes whenever the same file could give other terms, or the buffer another layout.
 pub const VERSION: u32 = 1;

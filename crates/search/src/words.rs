@@ -143,6 +143,11 @@ pub(crate) fn for_each_term(token: &str, mut each: impl FnMut(Term)) {
     }
 }
 
+/// The term of a whole token: its compound, or that of its only part.
+pub(crate) fn whole_term(token: &str) -> Option<Term> {
+    split(token).map(|written| part(written).term).reduce(Term::then)
+}
+
 fn starts_with_digit(text: &str) -> bool {
     text.as_bytes().first().is_some_and(u8::is_ascii_digit)
 }

@@ -1,7 +1,9 @@
 //! The table of tools. Each is declared in a file of its own.
 
+mod find;
 mod grep;
 mod languages;
+mod map;
 mod read;
 mod status;
 mod trace;
@@ -14,10 +16,12 @@ use crate::text::clipped;
 /// Every tool, in the order in which lists show them.
 pub(crate) const TOOLS: &[&Tool] = &[
     // The default set.
+    &find::TOOL,
     &grep::TOOL,
     &read::TOOL,
     &uses::TOOL,
     &trace::TOOL,
+    &map::TOOL,
     // The admin set.
     &status::INDEX,
     &status::STATUS,

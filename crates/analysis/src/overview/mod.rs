@@ -1,0 +1,133 @@
+//! What a tree or a folder is made of, and how its parts depend on each other.
+//!
+//! Only production code and edges that are no guess count, so that neither tests nor a common name
+//! can make something look central.
+
+mod hubs;
+mod parts;
+
+use std::cmp::Reverse;
+use std::hash::Hash;
+
+use codeweft_facts::{Confidence, EdgeKind, Package, Role, SymbolKind, Visibility};
+use codeweft_graph::{Edge, File, Graph, Node};
+use rustc_hash::FxHashMap;
+
+pub use self::hubs::Hub;
+pub use self::parts::Part;
+
+/// A tree, a folder or a file at a glance. Each list has its most important item first.
+pub struct Overview<'g> {
+    /// How many files of production code each language has.
+    pub languages: Vec<(&'g str, u32)>,
+    /// How many files exist for tests.
+    pub test_files: u32,
+    /// The packages inside it, the outermost first.
+    pub packages: Vec<Package>,
+    /// Its folders and files, cut so that none hides most of the code.
+    pub parts: Vec<Part<'g>>,
+    /// Its definitions that most code relies on.
+    pub hubs: Vec<Hub<'g>>,
+    /// The folders and files elsewhere in the tree that it uses, with the number of sites.
+    pub depends_on: Vec<(&'g str, u32)>,
+    /// Those that use it.
+    pub used_by: Vec<(&'g str, u32)>,
+    /// The outside packages that it imports, with the number of files that do.
+    pub outside_imports: Vec<(&'g str, u32)>,
+}
+
+/// Describes the folder or file at `path`, which has no `/` at its end and is empty for the root.
+pub fn overview<'g>(graph: &'g Graph, path: &str) -> Overview<'g> {
+    let files: Vec<File<'g>> = graph.files().filter(|it| is_within(it.path(), path)).collect();
+    let production = || files.iter().copied().filter(|&file| is_production(file));
+    let product = || production().filter(|file| !file.is_aside());
+
+    let mut packages = graph.packages();
+    packages.retain(|package| is_within(&package.manifest, path) && !package.name.is_empty());
+    packages.sort_by_key(|package| package.manifest.matches('/').count());
+
+    let (mut depends_on, mut used_by) = (Vec::new(), Vec::new());
+    // The root has no elsewhere.
+    for node in product().filter(|_| !path.is_empty()).flat_map(all_nodes) {
+        let elsewhere = |node: Node<'g>| branch_off(node.file().path(), path);
+        depends_on
+            .extend(node.outgoing().filter(is_reliance).filter_map(|it| elsewhere(it.target())));
+        used_by.extend(node.incoming().filter(is_reliance).filter_map(|it| elsewhere(it.source())));
+    }
+    Overview {
+        languages: tally(production().map(File::language)),
+        test_files: (files.len() - production().count()) as u32,
+        parts: parts::parts(graph, &files, path, &packages),
+        hubs: hubs::hubs(graph, path),
+        packages,
+        depends_on: tally(depends_on),
+        used_by: tally(used_by),
+        outside_imports: tally(product().flat_map(File::outside_imports)),
+    }
+}
+
+/// The public definitions of a file and those that it passes on from others, the most used first.
+/// It suits a library's root, whose imports are there for its users.
+pub fn exports(file: File<'_>) -> Vec<Node<'_>> {
+    let imported = file.node().outgoing().filter(|edge| edge.kind() == EdgeKind::Import);
+    let mut all: Vec<_> = file.node().children().chain(imported.map(Edge::target)).collect();
+    all.retain(|node| {
+        let is_shown = node.visibility() == Visibility::Public && node.role() == Role::Production;
+        is_shown
+            && !node.is_file()
+            && node.kind() != SymbolKind::Impl
+            && !node.name().starts_with('_')
+    });
+    all.sort_by_key(|node| (Reverse(node.incoming().len()), node.id()));
+    all.dedup();
+    all
+}
+
+fn is_within(path: &str, folder: &str) -> bool {
+    let rest = path.strip_prefix(folder);
+    folder.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The outermost folder of `path`, or else the file, that does not hold `from`; none if `path` lies
+/// within `from`.
+fn branch_off<'g>(path: &'g str, from: &str) -> Option<&'g str> {
+    let mut folders = path.match_indices('/').map(|(at, _)| &path[..=at]);
+    let branch = folders.find(|folder| !from.starts_with(folder)).unwrap_or(path);
+    (!is_within(path, from)).then_some(branch)
+}
+
+fn is_production(file: File<'_>) -> bool {
+    file.node().role() == Role::Production
+}
+
+fn all_nodes(file: File<'_>) -> impl Iterator<Item = Node<'_>> {
+    [file.node()].into_iter().chain(file.nodes())
+}
+
+/// Whether an edge shows that production code needs other production code. A prototype does not
+/// need its definition, nor a Go type an interface that it happens to fit.
+fn is_reliance(edge: &Edge<'_>) -> bool {
+    let is_relation =
+        edge.kind().is_dispatch() || matches!(edge.kind(), EdgeKind::Declare | EdgeKind::Implement);
+    !is_relation
+        && edge.confidence() != Confidence::Guess
+        && edge.source().role() == Role::Production
+        && edge.target().role() == Role::Production
+}
+
+/// The outermost definition that a symbol belongs to: a method's type, a closure's function.
+fn outermost(mut node: Node<'_>) -> Node<'_> {
+    while let Some(parent) = node.parent().filter(|it| it.kind() != SymbolKind::Module) {
+        node = parent;
+    }
+    node.container().unwrap_or(node)
+}
+
+/// Each item with its number of occurrences, the commonest first.
+fn tally<T: Hash + Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, u32)> {
+    let mut counts = FxHashMap::<T, u32>::default();
+    items.into_iter().for_each(|item| *counts.entry(item).or_default() += 1);
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    counts
+}

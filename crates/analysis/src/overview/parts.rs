@@ -1,0 +1,138 @@
+//! Cuts a folder into parts, and measures what each offers and needs.
+
+use std::cmp::Reverse;
+
+use codeweft_facts::{EdgeKind, Package, SymbolKind};
+use codeweft_graph::{File, Graph, Node};
+
+use super::{all_nodes, is_production, is_reliance, outermost, tally};
+
+/// A folder with more than this share of the lines is shown as its own parts.
+const LARGEST_SHARE: f32 = 0.4;
+const MOST_EXPORTS: usize = 10;
+
+/// The names of files that speak for their folder, in order of preference.
+const FRONT_FILES: [&str; 7] = ["package-info", "doc", "__init__", "lib", "mod", "index", "main"];
+
+/// A folder, or a file that lies in no smaller part.
+pub struct Part<'g> {
+    /// Its path. A folder's ends in `/`.
+    pub path: &'g str,
+    /// What its manifest or its leading doc comment says; may be empty.
+    pub summary: String,
+    /// How many files of production code it has.
+    pub files: u32,
+    /// How many of its files exist for tests.
+    pub test_files: u32,
+    /// The lines of its production code.
+    pub lines: u32,
+    /// Whether it holds only examples, benchmarks, documentation or copied code.
+    pub is_aside: bool,
+    /// Its definitions that most files outside it use.
+    pub exports: Vec<Node<'g>>,
+    /// The other parts that it uses, with the number of sites, the most used first.
+    pub depends_on: Vec<(&'g str, u32)>,
+}
+
+/// The parts of the folder at `path`, which holds `files`. The product's come first, by weight.
+pub(super) fn parts<'g>(
+    graph: &'g Graph,
+    files: &[File<'g>],
+    path: &str,
+    packages: &[Package],
+) -> Vec<Part<'g>> {
+    let is_all_aside = files.iter().all(|file| file.is_aside());
+    let weight = |files: &[File<'g>]| {
+        let product =
+            files.iter().filter(|&&it| is_production(it) && (is_all_aside || !it.is_aside()));
+        product.map(|file| file.node().end_line() as f32).sum::<f32>()
+    };
+    let total = weight(files);
+    let mut groups = Vec::new();
+    let mut open = children(files, path.len() + usize::from(!path.is_empty()));
+    while let Some((path, files)) = open.pop() {
+        match path.ends_with('/') && weight(files) > total * LARGEST_SHARE {
+            true => open.extend(children(files, path.len())),
+            false => groups.push((path, files)),
+        }
+    }
+
+    let mut part_of = vec![None; graph.files().len()];
+    for &(path, files) in &groups {
+        files.iter().for_each(|file| part_of[file.id().0 as usize] = Some(path));
+    }
+    let part_of = |node: Node<'g>| part_of[node.file().id().0 as usize];
+    let parts = groups.into_iter().map(|(path, files)| {
+        let production = || files.iter().copied().filter(|&file| is_production(file));
+        let nodes = || production().flat_map(all_nodes);
+        let uses = nodes().flat_map(Node::outgoing).filter(is_reliance);
+        let used = nodes().flat_map(Node::incoming).filter(|edge| edge.kind() != EdgeKind::Import);
+        let used = used.filter(|edge| is_reliance(edge) && part_of(edge.source()) != Some(path));
+        let used = used.map(|edge| (outermost(edge.target()).id(), edge.source().file().id()));
+        let users = tally(tally(used).into_iter().map(|((node, _), _)| node));
+        let exports = users.iter().map(|&(node, _)| graph.node(node));
+        let exports = exports
+            .filter(|&node| node.kind() != SymbolKind::Module && part_of(node) == Some(path));
+        let part = Part {
+            path,
+            summary: summary(graph, path, files, packages),
+            files: production().count() as u32,
+            test_files: (files.len() - production().count()) as u32,
+            lines: production().map(|file| file.node().end_line()).sum(),
+            is_aside: !is_all_aside && production().all(File::is_aside),
+            exports: exports.take(MOST_EXPORTS).collect(),
+            depends_on: tally(
+                uses.filter_map(|edge| part_of(edge.target())).filter(|&it| it != path),
+            ),
+        };
+        // Size alone would favour tables and generated code, and use alone small utilities.
+        let use_count: u32 = users.iter().map(|&(_, files)| files).sum();
+        let reach = f64::from(use_count) + part.depends_on.len() as f64 + 1.0;
+        ((f64::from(part.lines) * reach.sqrt()) as u64, part)
+    });
+    let mut parts: Vec<_> = parts.collect();
+    parts.sort_by_key(|(weight, part)| {
+        (part.files == 0, part.is_aside, Reverse((*weight, part.test_files)), part.path)
+    });
+    parts.into_iter().map(|(_, part)| part).collect()
+}
+
+/// The folders and files directly in the folder whose path, with its `/`, has `length` bytes.
+fn children<'a, 'g>(files: &'a [File<'g>], length: usize) -> Vec<(&'g str, &'a [File<'g>])> {
+    let child = |file: &File<'g>| {
+        let path = file.path();
+        let slash = path.get(length..).and_then(|rest| rest.find('/'));
+        slash.map_or(path, |at| &path[..=length + at])
+    };
+    files.chunk_by(|a, b| child(a) == child(b)).map(|files| (child(&files[0]), files)).collect()
+}
+
+fn summary(graph: &Graph, path: &str, files: &[File<'_>], packages: &[Package]) -> String {
+    let is_here =
+        |it: &&Package| it.manifest.strip_prefix(path).is_some_and(|it| !it.contains('/'));
+    if let Some(package) = packages.iter().filter(is_here).find(|it| !it.description.is_empty()) {
+        return package.description.clone();
+    }
+    let own_name = path.trim_end_matches('/').rsplit('/').next().unwrap_or("");
+    let front = FRONT_FILES.into_iter().chain([own_name]).flat_map(|name| {
+        files.iter().copied().filter(move |file| {
+            let rest = file.path()[path.len()..].trim_start_matches("src/");
+            rest.rsplit_once('.').is_some_and(|(stem, _)| stem == name)
+        })
+    });
+    let own = graph.file_at(path);
+    // A file that is named after a type is described by that type.
+    let stem = own_name.split('.').next().unwrap_or("");
+    let namesake = own.and_then(|file| file.node().children().find(|node| node.name() == stem));
+    let nodes = own.into_iter().chain(front).map(File::node).chain(namesake);
+    nodes
+        .map(Node::summary)
+        .find(|it| !it.is_empty() && !is_legal_notice(it))
+        .unwrap_or("")
+        .to_owned()
+}
+
+fn is_legal_notice(text: &str) -> bool {
+    let text = text.to_lowercase();
+    ["copyright", "licensed", "spdx-", "@license"].iter().any(|word| text.contains(word))
+}

@@ -1,0 +1,257 @@
+//! `map`: what a repository or a folder is, and how its parts depend on each other.
+
+use std::collections::BTreeMap;
+
+use codeweft_analysis::overview::{Hub, Overview, Part, exports, overview};
+use codeweft_facts::{Language, Package};
+use codeweft_graph::{Graph, Node};
+use codeweft_index::Snapshot;
+use serde_json::{Value, json};
+
+use crate::answer::{Answer, Item};
+use crate::call::Call;
+use crate::error::Result;
+use crate::locate::{self, symbol_json};
+use crate::table::{Kind, Parameter, Set, Tool};
+use crate::text::{clipped, counted, some_of};
+
+pub(super) const TOOL: Tool = Tool {
+    name: "map",
+    set: Set::Default,
+    description: "Overview of the repository or a folder: packages, entry points, parts, what each \
+        offers and uses, and the most relied-on symbols.",
+    manual: "A folder that holds most of the code is shown as its own parts. Only production code \
+        and resolved edges count. A larger `budget` describes more parts and hubs.\n\n\
+        JSON: `path`, `about`, `languages` (files by language), `test_files`; `outside_imports`, \
+        `depends_on`, `used_by` and `other_files` (counts by name); `packages[]`: `name`, \
+        `manifest`, `description`, `dependencies`, `entry_points[]`; `parts[]`: `path`, `summary`, \
+        `files`, `test_files`, `lines`, `exports`, `depends_on`; `hubs[]`: `file`, `name`, `kind`, \
+        `start_line`, `end_line`, `used_by_files`.",
+    parameters: &[Parameter::optional("path", Kind::Text, "Folder, if not the root").positional()],
+    run: map,
+};
+
+/// For how many characters of the budget one more of each is described.
+const ROOM_PER_PART: usize = 400;
+const ROOM_PER_HUB: usize = 750;
+const ROOM_PER_PACKAGE: usize = 1500;
+/// How many names a list within a line has.
+const NAMED: usize = 5;
+const SUMMARY_CHARACTERS: usize = 90;
+
+fn map(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
+    let snapshot = call.snapshot()?;
+    let path = locate::scope(snapshot, call.arguments.text("path"))?;
+    let overview = overview(snapshot.graph(), &path);
+    let ceiling = answer.ceiling();
+    let most = |room_each: usize| (ceiling / room_each).max(3);
+    head(snapshot, &path, &overview, answer);
+
+    answer.list("packages");
+    let (packages, more_packages) = split(&overview.packages, most(ROOM_PER_PACKAGE));
+    for package in packages {
+        answer.item(Some("packages"), || Ok(package_item(snapshot.graph(), package)))?;
+    }
+    answer.list("parts");
+    let in_full = overview.parts.iter().take_while(|part| part.files > 0 && !part.is_aside).count();
+    let in_full = if ceiling == usize::MAX { ceiling } else { in_full.min(most(ROOM_PER_PART)) };
+    let (parts, more_parts) = split(&overview.parts, in_full);
+    let base = common_folder(parts);
+    for part in parts {
+        answer.item(Some("parts"), || Ok(part_item(part, base)))?;
+    }
+    answer.list("hubs");
+    for hub in split(&overview.hubs, most(ROOM_PER_HUB)).0 {
+        answer.item(Some("hubs"), || Ok(hub_item(hub)))?;
+    }
+
+    let mut foot = |label: &str, items: Vec<String>, most| {
+        if !items.is_empty() {
+            answer.foot(format!("{label}: {}", some_of(items.into_iter(), most)));
+        }
+    };
+    let paths = |is_meant: fn(&Part<'_>) -> bool| {
+        more_parts.iter().filter(|part| is_meant(part)).map(|part| part.path.to_owned()).collect()
+    };
+    foot("more packages", more_packages.iter().map(|it| it.name.clone()).collect(), 2 * NAMED);
+    foot("smaller parts", paths(|part| part.files > 0 && !part.is_aside), 2 * NAMED);
+    foot("tests", paths(|part| part.files == 0), NAMED);
+    foot("examples, docs and copied code", paths(|part| part.files > 0 && part.is_aside), NAMED);
+    let others = other_files(snapshot, &path);
+    foot(
+        "not parsed",
+        others.iter().map(|(kind, count)| format!("{count} {kind}")).collect(),
+        NAMED,
+    );
+    answer.field("other_files", object(&others));
+    Ok(())
+}
+
+fn split<T>(items: &[T], most: usize) -> (&[T], &[T]) {
+    items.split_at(items.len().min(most))
+}
+
+fn head(snapshot: &Snapshot, path: &str, overview: &Overview<'_>, answer: &mut Answer) {
+    let root_name = snapshot.root().file_name().unwrap_or_default().to_string_lossy();
+    let mut counts: Vec<String> = overview
+        .languages
+        .iter()
+        .map(|(name, count)| counted(*count as usize, &format!("{name} file")))
+        .collect();
+    counts.extend(
+        (overview.test_files > 0).then(|| counted(overview.test_files as usize, "test file")),
+    );
+    let counts = if counts.is_empty() { "no parsed code".to_owned() } else { counts.join(", ") };
+    answer.head(format!("{}: {counts}", if path.is_empty() { &root_name } else { path }));
+    let is_described = overview.packages.first().is_some_and(|it| {
+        !it.description.is_empty()
+            && it.manifest.matches('/').count() <= path.split_terminator('/').count()
+    });
+    let about = if is_described { None } else { about(snapshot, path) };
+    about.iter().for_each(|about| answer.head(clipped(about, 3 * SUMMARY_CHARACTERS)));
+    answer.field("path", path);
+    answer.field("about", about);
+    answer.field("languages", object(&overview.languages));
+    answer.field("test_files", overview.test_files);
+    for (key, label, counts) in [
+        ("used_by", "used by", &overview.used_by),
+        ("depends_on", "uses", &overview.depends_on),
+        ("outside_imports", "imports from outside", &overview.outside_imports),
+    ] {
+        answer.field(key, object(counts));
+        if !counts.is_empty() {
+            let names = counts.iter().map(|(name, _)| (*name).to_owned());
+            answer.head(format!("{label}: {}", some_of(names, 2 * NAMED)));
+        }
+    }
+}
+
+fn object(counts: &[(&str, u32)]) -> Value {
+    counts.iter().copied().collect()
+}
+
+/// The first paragraph of prose in the folder's README.
+fn about(snapshot: &Snapshot, folder: &str) -> Option<String> {
+    let is_readme = |path: &&String| {
+        let name = path[folder.len()..].trim_start_matches('/');
+        name.split('.').next().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
+            && !name.contains('/')
+    };
+    let text =
+        snapshot.read(locate::tree(snapshot).paths_under(folder).iter().find(is_readme)?).ok()?;
+    let text = text.replace('\r', "");
+    let is_prose = |paragraph: &&str| {
+        let is_underlined =
+            paragraph.lines().any(|line| line.starts_with("==") || line.starts_with("--"));
+        let opens_sentence = paragraph.trim_start_matches('*').starts_with(char::is_alphabetic);
+        opens_sentence && !is_underlined && paragraph.split_whitespace().count() >= 6
+    };
+    let paragraph = text.split("\n\n").map(str::trim).find(is_prose)?;
+    Some(paragraph.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// How many files that have no parser there are of each kind, the commonest first.
+fn other_files<'s>(snapshot: &'s Snapshot, folder: &str) -> Vec<(&'s str, u32)> {
+    let mut counts = BTreeMap::<&str, u32>::new();
+    for path in locate::tree(snapshot)
+        .paths_under(folder)
+        .iter()
+        .filter(|it| Language::of_path(it).is_none())
+    {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        *counts.entry(name.rfind('.').map_or(name, |dot| &name[dot..])).or_default() += 1;
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    counts
+}
+
+fn package_item(graph: &Graph, package: &Package) -> Item {
+    let mut text = format!("package {} {}", package.name, package.manifest);
+    if !package.description.is_empty() {
+        text += &format!(
+            ": {}",
+            clipped(&package.description, 2 * SUMMARY_CHARACTERS).replace('\n', " ")
+        );
+    }
+    let mut entry_points = Vec::new();
+    for (position, entry) in package.entry_points.iter().enumerate() {
+        let library = graph.file_at(&entry.file).filter(|_| entry.command.is_empty());
+        let names: Vec<&str> = library.into_iter().flat_map(exports).map(Node::name).collect();
+        entry_points
+            .push(json!({ "command": entry.command, "file": entry.file, "exports": names }));
+        if position == NAMED {
+            text += &format!("\n  and {} more entry points", package.entry_points.len() - NAMED);
+        } else if position < NAMED && !entry.command.is_empty() {
+            text += &format!("\n  command {} {}", entry.command, entry.file);
+        } else if position < NAMED {
+            text += &format!("\n  library {}", entry.file);
+            if !names.is_empty() {
+                let most = if position == 0 { 2 * NAMED } else { NAMED };
+                text +=
+                    &format!(" exports {}", some_of(names.iter().map(|it| (*it).to_owned()), most));
+            }
+        }
+    }
+    if !package.dependencies.is_empty() {
+        text += &format!("\n  needs {}", some_of(package.dependencies.iter().cloned(), 2 * NAMED));
+    }
+    let json = json!({
+        "name": package.name,
+        "manifest": package.manifest,
+        "description": package.description,
+        "dependencies": package.dependencies,
+        "entry_points": entry_points,
+    });
+    Item::new(text, json)
+}
+
+/// The folder that most parts lie in, with its `/`. Lists of what a part uses leave it out.
+fn common_folder<'g>(parts: &[Part<'g>]) -> &'g str {
+    let first = parts.first().map_or("", |part| part.path.trim_end_matches('/'));
+    let mut folders = first.rmatch_indices('/').map(|(at, _)| &first[..=at]);
+    folders.find(|folder| parts.iter().all(|part| part.path.starts_with(folder))).unwrap_or("")
+}
+
+fn part_item(part: &Part<'_>, base: &str) -> Item {
+    let mut text = format!("  {}", part.path);
+    if part.path.ends_with('/') {
+        text += &format!(" {},", counted(part.files as usize, "file"));
+    }
+    text += &format!(" {}", counted(part.lines as usize, "line"));
+    if !part.summary.is_empty() {
+        text += &format!(": {}", clipped(&part.summary, SUMMARY_CHARACTERS).replace('\n', " "));
+    }
+    let exports: Vec<&str> = part.exports.iter().map(|node| node.name()).collect();
+    let used =
+        part.depends_on.iter().map(|(path, _)| path.strip_prefix(base).unwrap_or(path).to_owned());
+    let mut clauses = Vec::new();
+    clauses.extend(
+        (!exports.is_empty())
+            .then(|| format!("offers {}", split(&exports, NAMED - 1).0.join(", "))),
+    );
+    clauses.extend((used.len() > 0).then(|| format!("uses {}", some_of(used, NAMED - 1))));
+    if !clauses.is_empty() {
+        text += &format!("\n    {}", clauses.join("; "));
+    }
+    let json = json!({
+        "path": part.path,
+        "summary": part.summary,
+        "files": part.files,
+        "test_files": part.test_files,
+        "lines": part.lines,
+        "exports": exports,
+        "depends_on": object(&part.depends_on),
+    });
+    Item::new(text, json).under("parts")
+}
+
+fn hub_item(hub: &Hub<'_>) -> Item {
+    let Hub { node, files } = *hub;
+    let (file, kind) = (node.file().path(), node.kind().name());
+    let text =
+        format!("  {file}:{} {kind} {}, used in {files} files", node.name_line(), node.name());
+    let mut json = symbol_json(node);
+    json["used_by_files"] = files.into();
+    Item::new(text, json).under("hubs")
+}

@@ -1,0 +1,83 @@
+//! The symbols that a query points at outright. They come first, whatever their scores.
+
+use std::cmp::Reverse;
+
+use codeweft_facts::{Role, SymbolFlags, SymbolKind};
+use codeweft_graph::{Node, NodeId};
+
+use super::candidates::{Candidate, Ranking};
+use super::cited::qualified_by;
+use crate::Intent;
+use crate::words::{split, tokens};
+
+/// Those symbols in their order, each with its reason.
+pub(super) fn exact<'a>(
+    ranking: &Ranking<'a>,
+    candidates: &[Candidate],
+) -> Vec<(Node<'a>, &'static str)> {
+    let node = |id: NodeId| ranking.graph.node(id);
+    let frames = ranking.cited.frames.iter().map(|frame| node(frame.node));
+    let mut exact: Vec<_> = match ranking.query.intent {
+        Intent::Name => by_name(ranking, candidates),
+        Intent::Location if ranking.cited.frames.is_empty() => {
+            let mut files: Vec<_> = ranking.cited.files.keys().copied().collect();
+            files.sort_unstable();
+            let files = files.into_iter().map(|file| ranking.graph.file(file));
+            let names = ranking.query.text.split_once("::").map(|(_, names)| names);
+            match names {
+                Some(names) => {
+                    let nodes = files.flat_map(|file| file.nodes());
+                    let named =
+                        nodes.filter(|node| node.name() == names || node.qualified_name() == names);
+                    named.map(|node| (node, "exact name")).collect()
+                }
+                None => files.map(|file| (file.node(), "that file")).collect(),
+            }
+        }
+        Intent::Location => frames.map(|node| (node, "holds that line")).collect(),
+        Intent::Trace => {
+            let mut frames: Vec<_> = frames.collect();
+            frames.sort_by_key(|node| node.role() != Role::Production);
+            frames.into_iter().map(|node| (node, "stack frame")).collect()
+        }
+        Intent::Behaviour | Intent::Issue => Vec::new(),
+    };
+    exact.retain(|&(node, _)| ranking.allows(node));
+    exact
+}
+
+/// The definitions of the name, then those that spell it in another case or style.
+fn by_name<'a>(ranking: &Ranking<'a>, candidates: &[Candidate]) -> Vec<(Node<'a>, &'static str)> {
+    let graph = ranking.graph;
+    let text = ranking.query.text.trim_matches(['`', '"', '\'']).trim_end_matches(['(', ')', '!']);
+    let (qualifier, name) = text.rsplit_once(['.', ':', '#']).unwrap_or(("", text));
+    let qualifier = tokens(qualifier).last().map_or("", |(_, last)| last);
+    let narrow = |mut nodes: Vec<Node<'a>>| {
+        nodes.retain(|node| node.kind() != SymbolKind::Impl);
+        let mut nodes =
+            if qualifier.is_empty() { nodes } else { qualified_by(graph, &nodes, qualifier) };
+        nodes.sort_by_cached_key(|&node| precedence(node));
+        nodes
+    };
+    let same = narrow(graph.nodes_named(name).collect());
+    let spelling = |name: &str| split(name).collect::<String>().to_lowercase();
+    let wanted = spelling(name);
+    let others = candidates.iter().map(|candidate| graph.node(candidate.node));
+    let similar = others.filter(|node| node.name() != name && spelling(node.name()) == wanted);
+    let similar =
+        narrow(similar.collect()).into_iter().map(|node| (node, "same name but for its case"));
+    same.into_iter().map(|node| (node, "exact name")).chain(similar).collect()
+}
+
+/// Of namesakes, the least is the one most likely meant.
+fn precedence(node: Node<'_>) -> impl Ord + use<> {
+    let is_member_data = node.kind().is_data() && !node.parent().is_some_and(Node::is_file);
+    (
+        node.kind() == SymbolKind::Module || node.flags().contains(SymbolFlags::DECLARATION),
+        node.role() != Role::Production,
+        node.file().is_aside(),
+        is_member_data || node.kind() == SymbolKind::Constructor,
+        Reverse(node.incoming().len()),
+        node.id(),
+    )
+}

@@ -1,0 +1,141 @@
+//! Ranks symbols for a query.
+//!
+//! The index gives every symbol a text score. The best of them, and those that the query cites,
+//! become candidates; a short walk over the call graph adds their neighbours. Each candidate's
+//! [`Signals`] are then measured, weighted and summed.
+
+mod candidates;
+mod cited;
+mod exact;
+mod signals;
+mod text;
+mod walk;
+
+use codeweft_facts::SymbolKind;
+use codeweft_graph::{Graph, Node, NodeId};
+use rustc_hash::FxHashSet;
+
+pub use self::candidates::Candidate;
+use self::candidates::Ranking;
+pub use self::signals::{Signal, Signals, Weights};
+use crate::{Query, SearchIndex};
+
+/// A symbol that matches a query.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    /// The symbol.
+    pub node: NodeId,
+    /// Higher is better, and one less is about a third as likely. Only the scores of one query can
+    /// be compared.
+    pub score: f32,
+    /// Why it matched, in a few words.
+    pub reason: String,
+    /// Whether the query points at it outright: by its name, its place or a stack frame.
+    pub is_exact: bool,
+    /// The line in it that the query cites, if any.
+    pub line: Option<u32>,
+}
+
+impl SearchIndex {
+    /// The best `limit` symbols in the folder or file `within`, best first. `graph` is the one that
+    /// the index was built from; an empty `within` means the whole tree.
+    pub fn find(&self, graph: &Graph, query: &Query, within: &str, limit: usize) -> Vec<Hit> {
+        let Some(mut ranking) = self.ranking(graph, query, within) else { return Vec::new() };
+        let candidates = ranking.candidates(limit);
+        let weights = Weights::FITTED.of(query.intent);
+        let score = |it: &Candidate| it.signals.score(weights);
+        let scored = best(candidates.iter().map(|it| (it.node, score(it))).collect(), usize::MAX);
+
+        let above_all = scored.first().map_or(0.0, |&(_, top)| top + 1.0);
+        let exact = exact::exact(&ranking, &candidates);
+        let exact = exact.into_iter().map(|(node, reason)| (node.id(), above_all, Some(reason)));
+        let mut seen = FxHashSet::default();
+        let ordered = exact.chain(scored.into_iter().map(|(node, score)| (node, score, None)));
+        let hits = ordered.filter(|&(node, ..)| seen.insert(node)).take(limit);
+        hits.map(|(node, score, exact)| Hit {
+            node,
+            score,
+            reason: exact.map_or_else(|| reason(&ranking, graph.node(node)), str::to_owned),
+            is_exact: exact.is_some(),
+            line: ranking.cited.frames.iter().find(|it| it.node == node).and_then(|it| it.line),
+        })
+        .collect()
+    }
+
+    /// The symbols that [`Self::find`] would score, with their signals: for fitting the weights.
+    pub fn candidates(&self, graph: &Graph, query: &Query) -> Vec<Candidate> {
+        self.ranking(graph, query, "").map_or_else(Vec::new, |mut it| it.candidates(0))
+    }
+
+    fn ranking<'a>(
+        &'a self,
+        graph: &'a Graph,
+        query: &'a Query,
+        within: &str,
+    ) -> Option<Ranking<'a>> {
+        let tables = self.tables()?;
+        let fits = tables.lengths.len() == graph.nodes().len()
+            && tables.files.len() == graph.files().len();
+        fits.then(|| Ranking::new(tables, graph, query, within))
+    }
+}
+
+fn reason(ranking: &Ranking<'_>, node: Node<'_>) -> String {
+    const WORDS: usize = 3;
+    let mut reasons = Vec::new();
+    let is_named = ranking.cited.named.contains_key(&node.id());
+    if ranking.cited.frames.iter().any(|frame| frame.node == node.id()) {
+        reasons.push("stack frame".to_owned());
+    } else if is_named {
+        reasons.push("named".to_owned());
+    }
+    let mut words: Vec<&str> = Vec::new();
+    for word in ranking.text.matched_words(node) {
+        let holds = |whole: &str, part: &str| whole.to_lowercase().contains(&part.to_lowercase());
+        let is_said =
+            is_named && holds(node.name(), word) || words.iter().any(|it| holds(it, word));
+        if !is_said && words.len() < WORDS {
+            words.retain(|known| !holds(word, known));
+            words.push(word);
+        }
+    }
+    if !words.is_empty() {
+        reasons.push(words.join(", "));
+    }
+    let neighbour = ranking.reached.get(&node.id()).and_then(|reached| reached.neighbour);
+    match neighbour.map(|(neighbour, _)| ranking.graph.node(neighbour)) {
+        Some(other) if words.len() < 2 && reasons.len() == words.len() => {
+            let is_used = other.outgoing().any(|edge| edge.target() == node);
+            let relation = if is_used { "used by" } else { "uses" };
+            reasons.push(format!("{relation} {}", other.qualified_name()));
+        }
+        _ if reasons.is_empty() => reasons.push("near other matches".to_owned()),
+        _ => {}
+    }
+    reasons.join("; ")
+}
+
+/// The `count` highest, best first. Ties go by node, so that an answer is the same every time.
+fn best(mut scored: Vec<(NodeId, f32)>, count: usize) -> Vec<(NodeId, f32)> {
+    let order = |a: &(NodeId, f32), b: &(NodeId, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    if count < scored.len() {
+        scored.select_nth_unstable_by(count, order);
+        scored.truncate(count);
+    }
+    scored.sort_unstable_by(order);
+    scored
+}
+
+/// The type that a symbol is a member of.
+fn owner_of(node: Node<'_>) -> Option<Node<'_>> {
+    node.container().or_else(|| {
+        node.parent().filter(|it| {
+            it.kind().is_type() || it.kind() == SymbolKind::Impl || it.kind().is_data()
+        })
+    })
+}
+
+/// Whether a symbol has a body that runs.
+fn is_code(node: Node<'_>) -> bool {
+    node.kind().is_function() || matches!(node.kind(), SymbolKind::Property | SymbolKind::Test)
+}
