@@ -2,8 +2,11 @@
 
 use codeweft_facts::{Confidence, EdgeKind};
 use codeweft_graph::{Edge, Graph, Node, Unresolved};
+use rustc_hash::FxHashMap;
 
+use crate::Subject;
 use crate::entity::{is_same_family, is_test_code};
+use crate::trace::{Direction, Limits, spread};
 
 /// The calls in `node` whose target is unknown and has a namesake in the project. A guess is a
 /// step already, so it is not among them.
@@ -23,6 +26,24 @@ pub fn blind_callers<'g>(graph: &'g Graph, node: Node<'g>) -> Vec<Unresolved<'g>
         .collect();
     calls.sort_by_key(|site| is_test_code(site.owner()));
     calls
+}
+
+/// Those of `calls` that bear the name of `goal` or of something that leads to it, the nearest
+/// first: where a path that was not found would most likely run.
+pub fn bridges<'g>(
+    calls: &[Unresolved<'g>],
+    goal: &Subject<'_>,
+    depth: u32,
+) -> Vec<Unresolved<'g>> {
+    let limits = Limits { depth, branches: usize::MAX, fan_out: None };
+    let leads = spread(goal, Direction::Up, limits);
+    let leads = leads.iter().rev().filter(|branch| !is_test_code(branch.node) || branch.depth == 0);
+    let distances: FxHashMap<_, _> =
+        leads.map(|branch| (branch.node.name(), branch.depth)).collect();
+    let mut bridges = calls.to_vec();
+    bridges.retain(|site| distances.contains_key(site.name()));
+    bridges.sort_by_key(|site| distances[site.name()]);
+    bridges
 }
 
 fn guesses(site: Unresolved<'_>) -> impl Iterator<Item = Edge<'_>> {

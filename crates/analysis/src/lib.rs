@@ -7,6 +7,6 @@ pub mod overview;
 pub mod trace;
 mod uses;
 
-pub use blind::{blind_callers, blind_calls};
+pub use blind::{blind_callers, blind_calls, bridges};
 pub use entity::{is_test_code, twins};
 pub use uses::{Subject, Use, UseKind, Uses, uses};

@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Subject;
 use crate::entity::{
-    definitions, descendants, dispatches, implementations, is_test_code, may_reach, members, slots,
-    twins,
+    definitions, descendants, dispatches, implementations, is_half_of, is_test_code, may_reach,
+    members, slots, twins,
 };
 
 /// Which way a trace goes.
@@ -101,7 +101,7 @@ pub struct Limits {
     /// Levels after the first are only added while the tree stays within this many branches.
     pub branches: usize,
     /// The most implementations of one call, and the most tests or guesses, under one branch.
-    pub fan_out: usize,
+    pub fan_out: Option<usize>,
 }
 
 /// The tree of all that `subject` reaches. Its roots come first, and every symbol stands once, as
@@ -115,7 +115,8 @@ pub fn spread<'g>(subject: &Subject<'g>, direction: Direction, limits: Limits) -
         let mut grown = Vec::new();
         let mut size = tree.len();
         for parent in level.clone().filter(|&it| !tree[it].is_guess()) {
-            let (steps, folded) = fold(steps(tree[parent].node, direction), direction, limits);
+            let (steps, folded) =
+                fold(steps(tree[parent].node, direction), direction, depth, limits.fan_out);
             let (fresh, repeats): (Vec<_>, _) =
                 steps.into_iter().partition(|step| seen.insert(step.end(direction).id()));
             size += fresh.len();
@@ -154,7 +155,8 @@ impl<'g> Branch<'g> {
 fn fold(
     steps: Vec<Step<'_>>,
     direction: Direction,
-    limits: Limits,
+    depth: u32,
+    fan_out: Option<usize>,
 ) -> (Vec<Step<'_>>, Vec<Step<'_>>) {
     #[derive(PartialEq, Eq, Hash)]
     enum Crowd {
@@ -162,6 +164,9 @@ fn fold(
         Tests,
         Guesses,
     }
+    let Some(fan_out) = fan_out else { return (steps, Vec::new()) };
+    // Far from the start, tests only matter where nothing else leads.
+    let hides_tests = depth > 1 && steps.iter().any(|step| !is_test_code(step.edge.source()));
     let mut counts = FxHashMap::<Crowd, usize>::default();
     steps.into_iter().partition(|step| {
         let crowd = match direction {
@@ -169,12 +174,13 @@ fn fold(
                 Crowd::Implementations(step.edge.target().id())
             }
             Direction::Up if step.confidence() == Confidence::Guess => Crowd::Guesses,
+            Direction::Up if is_test_code(step.edge.source()) && hides_tests => return false,
             Direction::Up if is_test_code(step.edge.source()) => Crowd::Tests,
             _ => return true,
         };
         let count = counts.entry(crowd).or_default();
         *count += 1;
-        *count <= limits.fan_out
+        *count <= fan_out
     })
 }
 
@@ -317,6 +323,8 @@ fn steps(node: Node<'_>, direction: Direction) -> Vec<Step<'_>> {
             });
         }
     }
+    // `@name.setter` names the getter without running it.
+    steps.retain(|step| !is_half_of(step.edge.source(), step.callee));
     let rank = |step: &Step| (step.confidence() == Confidence::Guess, step.how);
     let mut best = FxHashMap::default();
     for step in &steps {

@@ -1,12 +1,12 @@
 //! Every site that uses a symbol or a set of files, and every site that might.
 
-use codeweft_facts::{Confidence, EdgeKind, SymbolKind, Visibility};
+use codeweft_facts::{Confidence, EdgeKind, SymbolKind};
 use codeweft_graph::{Edge, File, Graph, Node, Unresolved};
 use rustc_hash::FxHashSet;
 
 use crate::entity::{
     descendants, dispatches, implementations, is_same_family, is_test_code, may_reach, members,
-    slots, twins,
+    owner, slots, twins,
 };
 
 /// What a question is about.
@@ -80,6 +80,12 @@ pub struct Use<'g> {
 }
 
 impl Use<'_> {
+    /// Whether it goes through a field or variable that is no part of an interface.
+    pub fn is_callback(self) -> bool {
+        let is_contract = |it: Node| it.kind() == SymbolKind::Interface;
+        self.via.is_some_and(|via| via.kind().is_data() && !via.parent().is_some_and(is_contract))
+    }
+
     /// How sure it is. Only types say what a dispatch may run.
     pub fn confidence(self) -> Confidence {
         let most = if self.via.is_some() { Confidence::Inferred } else { Confidence::Exact };
@@ -144,9 +150,21 @@ fn user<'g>(site: &Use<'g>) -> Option<Node<'g>> {
     })
 }
 
+/// Whether a call of a constructor names a type that only inherits it.
+fn makes_subtype(call: Edge<'_>, class: Node<'_>) -> bool {
+    call.source().outgoing().any(|edge| {
+        (edge.line(), edge.column()) == (call.line(), call.column())
+            && edge.target().kind().is_type()
+            && edge.target() != class
+    })
+}
+
 fn coupled_with(node: Node<'_>) -> Vec<Node<'_>> {
     let mut coupled = twins(node).split_off(1);
-    coupled.extend(slots(node));
+    // A variable takes the type of the function that it is given; a field dictates it.
+    coupled.extend(
+        slots(node).into_iter().filter(|it| !it.kind().is_data() || it.kind() == SymbolKind::Field),
+    );
     coupled.extend(implementations(node));
     coupled.sort_by_key(|&it| is_test_code(it));
     coupled
@@ -169,10 +187,12 @@ impl<'g> Search<'g> {
         if node.kind().is_type() {
             for constructor in members(node).filter(|it| it.kind() == SymbolKind::Constructor) {
                 let calls = constructor.incoming().filter(|edge| edge.kind() == EdgeKind::Call);
-                calls.for_each(|edge| self.add(edge, node, None, depth));
+                calls
+                    .filter(|&edge| !makes_subtype(edge, node))
+                    .for_each(|edge| self.add(edge, node, None, depth));
             }
         }
-        let class = crate::entity::owner(node).filter(|_| node.kind() == SymbolKind::Constructor);
+        let class = owner(node).filter(|_| node.kind() == SymbolKind::Constructor);
         if let Some(class) = class {
             self.by_name(node, class.name(), |site| site.kind() == EdgeKind::Call);
         }
@@ -193,19 +213,13 @@ impl<'g> Search<'g> {
         self.group(&nodes.collect::<Vec<_>>(), is_inside);
     }
 
-    /// Uses from outside. Of unresolved sites, only those that name the group or a top-level
-    /// definition count: the names of members would match all over the tree.
+    /// Uses from outside. Of unresolved sites only imports count: without one, a namesake is not
+    /// the group's.
     fn group(&mut self, nodes: &[Node<'g>], is_inside: impl Fn(Node<'g>) -> bool) {
         for &node in nodes {
             self.direct(node, node, 1);
-            let is_top = node.parent().is_none_or(|parent| parent.kind() == SymbolKind::Module);
-            if node.is_file() {
+            if node.parent().is_none_or(|parent| parent.kind() == SymbolKind::Module) {
                 self.by_name(node, node.name(), |site| site.kind() == EdgeKind::Import);
-            } else if is_top
-                && node.container().is_none()
-                && node.visibility() > Visibility::Private
-            {
-                self.by_name(node, node.name(), |_| true);
             }
         }
         self.sites.retain(|site| !is_inside(site.edge.source()));
@@ -264,7 +278,7 @@ impl<'g> Search<'g> {
         let guessed: FxHashSet<_> = guesses.map(|site| (place(site), site.edge.column())).collect();
 
         // Of several sites on a line, the nearest and surest stands for all.
-        let line = |site: &Use| (place(site), site.kind, site.used.id());
+        let line = |site: &Use| (place(site), site.kind);
         sites.sort_by_key(|it| {
             (line(it), it.depth, is_guess(it), it.via.is_some(), it.edge.column())
         });

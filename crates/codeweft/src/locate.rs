@@ -18,6 +18,9 @@ pub(crate) fn target<'s>(snapshot: &'s Snapshot, address: &str) -> Result<Target
     let address = address.trim();
     let tree = tree(snapshot);
     tree.resolve(address).or_else(|mismatch| {
+        if matches!(mismatch, Mismatch::Ambiguous(_)) {
+            return Err(explain(snapshot, address, mismatch));
+        }
         let (path, rest) = address.split_at(path_end(address));
         let inside = from_root(snapshot, path)?;
         if inside == path {
@@ -160,7 +163,7 @@ fn explain(snapshot: &Snapshot, address: &str, mismatch: Mismatch<'_>) -> Error 
         }
         Mismatch::Ambiguous(targets) => {
             let count = targets.len();
-            let mut lines: Vec<_> = targets.iter().take(MOST_CANDIDATES).map(candidate).collect();
+            let mut lines = candidates(&targets[..count.min(MOST_CANDIDATES)]);
             if count > MOST_CANDIDATES {
                 let rest = count - MOST_CANDIDATES;
                 lines.push(format!("and {rest} more: narrow it as Type.name or folder/::name"));
@@ -174,8 +177,8 @@ fn explain(snapshot: &Snapshot, address: &str, mismatch: Mismatch<'_>) -> Error 
             format!("`{shown}` not found: no symbol has that name. Search with find or grep.")
         }
         Mismatch::UnknownName(near) => {
-            let lines = near.into_iter().map(|node| candidate(&Target::Symbol(node)));
-            format!("`{shown}` not found. Near names:{}", listed(lines.collect()))
+            let near: Vec<_> = near.into_iter().map(Target::Symbol).collect();
+            format!("`{shown}` not found. Near names:{}", listed(candidates(&near)))
         }
         Mismatch::UnknownPath(near) => {
             let path = &address[..path_end(address)];
@@ -199,19 +202,22 @@ fn explain(snapshot: &Snapshot, address: &str, mismatch: Mismatch<'_>) -> Error 
     })
 }
 
-fn candidate(target: &Target<'_>) -> String {
-    match *target {
+/// One line for each. Overloads are told apart by their signatures.
+fn candidates(targets: &[Target<'_>]) -> Vec<String> {
+    let key = |target: &Target| match *target {
+        Target::Symbol(node) => Some((node.file().id(), label(node))),
+        _ => None,
+    };
+    let is_overloaded =
+        |target: &Target| targets.iter().filter(|it| key(it) == key(target)).count() > 1;
+    let line = |target: &Target| match *target {
         Target::Symbol(node) if node.is_file() => label(node),
-        Target::Symbol(node) => {
-            let is_overloaded = node.parent().is_some_and(|parent| {
-                parent.children().any(|other| other != node && other.name() == node.name())
-            });
-            let signature = if is_overloaded { clipped(node.signature(), 100) } else { "".into() };
-            let line =
-                format!("{} {} {}  {signature}", span(node), node.kind().name(), label(node));
-            line.trim_end().to_owned()
+        Target::Symbol(node) if is_overloaded(target) && !node.signature().is_empty() => {
+            format!("{} {}", span(node), clipped(node.signature(), 140))
         }
+        Target::Symbol(node) => format!("{} {} {}", span(node), node.kind().name(), label(node)),
         Target::Folder { path, .. } => folder(path),
         Target::File(path) | Target::Line(path, _) | Target::Lines(path, ..) => path.to_owned(),
-    }
+    };
+    targets.iter().map(line).collect()
 }

@@ -6,6 +6,8 @@
 mod names;
 mod near;
 
+use std::collections::BTreeSet;
+
 use codeweft_facts::SymbolKind;
 use codeweft_graph::{File, Graph, Node};
 
@@ -20,7 +22,7 @@ pub enum Target<'g> {
     Symbol(Node<'g>),
     /// A text file, parsed or not.
     File(&'g str),
-    /// A folder, or a package that spans the files of one. The root is the empty path.
+    /// A folder, which is also how a Go package is named. The root is the empty path.
     Folder {
         /// Its path, without a final `/`.
         path: &'g str,
@@ -180,23 +182,33 @@ impl<'g> Tree<'g> {
         let (modules, definitions): (Vec<_>, _) = names::matching(self.graph, address)
             .into_iter()
             .partition(|node| node.kind() == SymbolKind::Module);
-        let by_ending =
-            || one_of(self.files_ending(address).into_iter().map(Target::File).collect());
+        let by_ending = || self.files_ending(address).into_iter().map(Target::File).collect();
         let folder = || self.folder(address).map(Ok);
         one_symbol(definitions)
             .or_else(|| file.map(Ok))
             .or_else(|| folder().filter(|_| address.contains('/')))
-            .or_else(by_ending)
-            .or_else(|| one_of(modules_as_targets(modules)))
+            .or_else(|| one_of(by_ending()))
+            .or_else(|| one_symbol(modules))
             .or_else(folder)
+            .or_else(|| one_of(self.folders_ending(address)))
             .unwrap_or_else(|| Err(self.unknown(address)))
+    }
+
+    fn folders_ending(self, path: &str) -> Vec<Target<'g>> {
+        let ending = format!("/{}/", path.trim_end_matches('/'));
+        let folders =
+            self.paths.iter().filter_map(|it| Some(&it[..it.rfind(&ending)? + ending.len()]));
+        let folders: BTreeSet<&str> = folders.collect();
+        folders.into_iter().filter_map(|folder| self.folder(folder)).collect()
     }
 
     fn unknown(self, address: &str) -> Mismatch<'g> {
         let path = address.split_once("::").map_or(address, |(path, _)| path);
         let extension = path.rfind('.').map(|dot| &path[dot..]);
         let is_known = |extension| self.paths.iter().any(|it| it.ends_with(extension));
-        if !path.contains([' ', '"']) && (path.contains('/') || extension.is_some_and(is_known)) {
+        if !path.contains([' ', '"'])
+            && (path.contains('/') || path.starts_with('.') || extension.is_some_and(is_known))
+        {
             return Mismatch::UnknownPath(near::paths(self.paths, path));
         }
         Mismatch::UnknownName(near::names(self.graph, address, |_| false))
@@ -206,9 +218,12 @@ impl<'g> Tree<'g> {
 /// The innermost symbol whose text holds the lines, or the file's own.
 pub fn enclosing(file: File<'_>, first: u32, last: u32) -> Node<'_> {
     let holds = |node: &Node| node.start_line() <= first && last <= node.end_line();
-    let innermost =
-        file.nodes().rev().filter(holds).min_by_key(|it| it.end_line() - it.start_line());
-    innermost.unwrap_or_else(|| file.node())
+    let holders = || file.nodes().rev().filter(holds);
+    let length = |node: &Node| node.end_line() - node.start_line();
+    let Some(innermost) = holders().min_by_key(length) else { return file.node() };
+    // `self.x = 1` defines a field of the class, but it is written in a method.
+    let is_sibling = |it: &Node| it.kind().is_function() && it.parent() == innermost.parent();
+    holders().find(is_sibling).filter(|_| innermost.kind().is_data()).unwrap_or(innermost)
 }
 
 fn is_path(text: &str) -> bool {
@@ -227,33 +242,16 @@ fn split_lines(address: &str) -> Option<(&str, u32, Option<u32>)> {
     Some((path, line, None))
 }
 
-fn one_symbol(nodes: Vec<Node<'_>>) -> Option<Result<Target<'_>, Mismatch<'_>>> {
+fn one_symbol<'g>(nodes: Vec<Node<'g>>) -> Option<Result<Target<'g>, Mismatch<'g>>> {
     let mut nodes = names::distinct(nodes);
-    nodes.sort_by_key(|&node| (is_test_code(node), node.id()));
-    one_of(nodes.into_iter().map(Target::Symbol).collect())
+    nodes.sort_by_key(|&node| (is_test_code(node), node.kind().is_data(), node.id()));
+    let target = |node: Node<'g>| match node.is_file() {
+        true => Target::File(node.file().path()),
+        false => Target::Symbol(node),
+    };
+    one_of(nodes.into_iter().map(target).collect())
 }
 
 fn one_of(mut targets: Vec<Target<'_>>) -> Option<Result<Target<'_>, Mismatch<'_>>> {
     if targets.len() > 1 { Some(Err(Mismatch::Ambiguous(targets))) } else { targets.pop().map(Ok) }
-}
-
-/// Files of one folder that share a module's name, as in a Go package, are one module.
-fn modules_as_targets(modules: Vec<Node<'_>>) -> Vec<Target<'_>> {
-    fn place(node: Node<'_>) -> Option<(&str, &str)> {
-        let folder = node.file().path().rsplit_once('/').map_or("", |(folder, _)| folder);
-        node.is_file().then(|| (folder, node.file().module()))
-    }
-    let mut modules = names::distinct(modules);
-    modules.sort_by_key(|&node| place(node));
-    let groups = modules.chunk_by(|&a, &b| place(a).is_some() && place(a) == place(b));
-    let mut groups: Vec<_> = groups.collect();
-    groups.sort_by_key(|group| (group.iter().copied().all(is_test_code), group[0].id()));
-    let target = |group: &[_]| match (place(group[0]), group) {
-        (None, _) => Target::Symbol(group[0]),
-        (Some(_), [node]) => Target::File(node.file().path()),
-        (Some((path, _)), _) => {
-            Target::Folder { path, files: group.iter().map(|node| node.file()).collect() }
-        }
-    };
-    groups.into_iter().map(target).collect()
 }

@@ -2,11 +2,11 @@
 
 use std::iter::successors;
 
-use codeweft_facts::SymbolKind;
-use codeweft_graph::{Graph, Node};
+use codeweft_facts::{EdgeKind, SymbolKind};
+use codeweft_graph::{Edge, Graph, Node};
 use rustc_hash::FxHashSet;
 
-use crate::entity::{MOST_OWNERS, definitions, is_half_of, owner};
+use crate::entity::{MOST_OWNERS, definitions, is_half_of, members, owner};
 
 /// A symbol's name as answers print it: `Type.method`, `"a test's title"`, or a file's path.
 pub fn label(node: Node<'_>) -> String {
@@ -53,26 +53,48 @@ pub(super) fn segments(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 /// The symbols and files whose name, after any part of their module's and owners', is `written`.
+/// Failing that, it may be the name that a module passes on: `django.db.models.Model`.
 pub(super) fn matching<'g>(graph: &'g Graph, written: &str) -> Vec<Node<'g>> {
     let mut found = Vec::new();
     for (qualifiers, name) in readings(written).filter(|(_, name)| !name.is_empty()) {
         found.extend(graph.nodes_named(name).filter(|&node| is_qualified_by(node, qualifiers)));
+    }
+    if found.is_empty() {
+        found = passed_on(graph, written);
     }
     found.sort_by_key(|node| node.id());
     found.dedup();
     found
 }
 
+fn passed_on<'g>(graph: &'g Graph, written: &str) -> Vec<Node<'g>> {
+    let Some(name) = segments(written).next_back() else { return Vec::new() };
+    let holder = written.strip_suffix(name).unwrap_or("").trim_end_matches(['.', ':']);
+    if !is_qualifier(holder) || holder.ends_with('/') || segments(holder).count() > MOST_OWNERS {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for holder in matching(graph, holder) {
+        let imports = holder.outgoing().filter(|edge| edge.kind() == EdgeKind::Import);
+        found.extend(
+            imports.map(Edge::target).chain(members(holder)).filter(|it| it.name() == name),
+        );
+    }
+    found
+}
+
 fn is_qualified_by(node: Node<'_>, qualifiers: &str) -> bool {
-    let is_suffix = |skipped: usize| {
-        let module = segments(node.file().module()).rev().skip(skipped);
-        let mut own = owners(node).flat_map(|it| segments(it.name()).rev()).chain(module);
-        segments(qualifiers).rev().all(|segment| own.next() == Some(segment))
+    let file = node.file();
+    // Go names a package by its folder, and Java names a file by its class.
+    let (module, unnamed) = match file.language() {
+        "go" if node.is_file() => return false,
+        "go" => (file.path().rsplit_once('/').map_or("", |(folder, _)| folder), 0),
+        "java" => (file.module(), 1),
+        _ => (file.module(), usize::from(node.is_file())),
     };
-    // A file's name is the end of its module's, and so is that of a Java file's class.
-    let top = owners(node).last().unwrap_or(node);
-    let is_namesake = top.name() == node.file().node().name();
-    !node.is_file() && is_suffix(0) || is_namesake && is_suffix(1)
+    let module = segments(module).rev().skip(unnamed);
+    let mut own = owners(node).flat_map(|it| segments(it.name()).rev()).chain(module);
+    segments(qualifiers).rev().all(|segment| own.next() == Some(segment))
 }
 
 /// Whether `written` leaves out none of the symbol's owners.

@@ -7,6 +7,7 @@ use super::names::{distinct, label, matching, segments};
 use crate::entity::{is_test_code, owner, supertypes};
 
 const MOST_SUGGESTIONS: usize = 5;
+const MOST_EDITS: usize = 3;
 
 /// Nobody mistypes a longer name, and comparing one is slow.
 const LONGEST_NAME: usize = 120;
@@ -19,22 +20,27 @@ pub(super) fn names<'g>(
     is_preferred: impl Fn(&Node<'g>) -> bool,
 ) -> Vec<Node<'g>> {
     let mut parts = segments(written.trim_matches('"').trim_end_matches("()")).rev();
-    let Some(mut wanted) = parts.next().and_then(Wanted::new) else { return Vec::new() };
+    let name = parts.next().unwrap_or("");
+    let Some(mut wanted) = Wanted::new(name) else { return Vec::new() };
     let qualifier = parts.next().unwrap_or("");
     let mut types = matching(graph, qualifier);
     types.extend(types.clone().into_iter().flat_map(supertypes));
-    let mut qualifier = Wanted::new(qualifier);
+    let mut like_qualifier = Wanted::new(qualifier);
     let mut found = Vec::new();
     for node in graph.nodes().filter(|node| node.kind() != SymbolKind::Impl) {
         let Some(distance) = wanted.distance(node.name()) else { continue };
         let is_member = owner(node).is_some_and(|owner| {
             types.contains(&owner)
-                || qualifier.as_mut().is_some_and(|it| it.distance(owner.name()).is_some())
+                || like_qualifier.as_mut().is_some_and(|it| it.is_misspelt(owner.name()))
         });
-        let is_far = !is_member && !is_preferred(&node);
-        found.push(((distance + usize::from(is_far) * 2, is_test_code(node), node.id()), node));
+        let is_in_module = segments(node.file().path()).any(|it| it == qualifier);
+        let is_far = !is_member && !is_in_module && !is_preferred(&node);
+        let remoteness = distance + usize::from(is_far) * 2;
+        found.push(((remoteness, node.name() != name, is_test_code(node), node.id()), node));
     }
     found.sort_by_key(|&(rank, _)| rank);
+    let nearest = found.first().map_or(0, |(rank, _)| rank.0);
+    found.retain(|(rank, _)| rank.0 <= nearest + 1);
     found.truncate(MOST_SUGGESTIONS * 4);
     let mut found = distinct(found.into_iter().map(|(_, node)| node).collect());
     found.dedup_by_key(|node| (node.file().id(), label(*node)));
@@ -77,11 +83,17 @@ impl Wanted {
     fn distance(&mut self, name: &str) -> Option<usize> {
         fold(name, &mut self.other);
         let (wanted, other) = (&self.folded, &self.other);
-        let allowed = (wanted.len() / 4).min(3);
+        let allowed = (wanted.len() / 4).min(MOST_EDITS);
         let gap = wanted.len().abs_diff(other.len());
         let edits = (gap <= allowed).then(|| strsim::osa_distance(wanted, other));
         let is_part = || wanted.len() >= 4 && gap <= wanted.len() && other.contains(&**wanted);
-        edits.filter(|&edits| edits <= allowed).or_else(|| is_part().then_some(3 + gap / 4))
+        edits
+            .filter(|&edits| edits <= allowed)
+            .or_else(|| is_part().then_some(MOST_EDITS + 1 + gap / 4))
+    }
+
+    fn is_misspelt(&mut self, name: &str) -> bool {
+        self.distance(name).is_some_and(|distance| distance <= MOST_EDITS)
     }
 }
 

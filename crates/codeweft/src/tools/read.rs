@@ -1,6 +1,6 @@
 //! `read`: numbered source of symbols and ranges, and outlines of what is too large for that.
 
-use codeweft_analysis::address::{Target, label};
+use codeweft_analysis::address::{Target, enclosing, label};
 use codeweft_analysis::twins;
 use codeweft_facts::{SymbolFlags, SymbolKind};
 use codeweft_graph::{File, Node};
@@ -20,7 +20,7 @@ pub(super) const TOOL: Tool = Tool {
     set: Set::Default,
     description: "Numbered source of symbols or line ranges, several in one call. A file or a large \
         class gives its outline.",
-    manual: "A symbol comes with its doc comment. `path:line` gives the function around that line, \
+    manual: "A symbol comes with its doc comment, or the start of a long one. `path:line` gives the function around that line, \
         or else the lines around it; `path:a-b` gives exactly those lines, so use it for a whole \
         file. A class is outlined when its source would not fit the budget. If only some targets \
         are bad, the others are still answered, and the exit status is 2.\n\n\
@@ -33,6 +33,8 @@ pub(super) const TOOL: Tool = Tool {
 
 /// The lines shown on each side of a line that is in no function of a readable size.
 const CONTEXT_LINES: u32 = 15;
+/// A longer doc comment would push the code out of the budget.
+const DOC_LINES: u32 = 12;
 const LONGEST_LINE: usize = 1000;
 const LONGEST_SIGNATURE: usize = 160;
 
@@ -104,8 +106,10 @@ fn parts_of<'s>(snapshot: &'s Snapshot, address: &str, room: usize) -> Result<Ve
         }
         Target::Line(path, line) => {
             let around = lines(path, line, line, None)?;
-            let node =
-                file_at(path).and_then(|it| locate::tree(snapshot).symbol_at(it, line, line).ok());
+            let node = file_at(path).map(|file| match enclosing(file, line, line) {
+                function if function.kind().is_function() => function,
+                other => locate::tree(snapshot).symbol_at(file, line, line).unwrap_or(other),
+            });
             let is_named = |node: &Node| line == node.name_line() || line == node.start_line();
             let fits =
                 |node: &Node| cost(&around.source, node.start_line(), node.end_line()) <= room;
@@ -148,11 +152,21 @@ fn numbered(part: &Part<'_>, answer: &mut Answer) -> Result<()> {
         None => format!("{}:{}", part.path, line_range(part.first, part.last)),
     };
     let longest = LONGEST_LINE.min(answer.ceiling() / 2);
+    let skipped = (first + DOC_LINES < part.first).then(|| first + DOC_LINES / 2..part.first);
     for number in first..=part.last {
-        answer.item(None, || {
-            let row = format!("{number} {}", clipped(part.source.line(number), longest));
-            Ok(Item::new(row.trim_end(), Value::Null).under(&heading))
-        })?;
+        let row = || match &skipped {
+            Some(lines) if number == lines.start => {
+                format!(
+                    "… the comment goes on: {}:{}",
+                    part.path,
+                    line_range(number, lines.end - 1)
+                )
+            }
+            _ => format!("{number} {}", clipped(part.source.line(number), longest)),
+        };
+        if skipped.as_ref().is_none_or(|it| number <= it.start || number >= it.end) {
+            answer.item(None, || Ok(Item::new(row().trim_end(), Value::Null).under(&heading)))?;
+        }
     }
     match symbol.filter(|_| !part.is_exact) {
         Some(node) => elsewhere(node, &heading, answer),

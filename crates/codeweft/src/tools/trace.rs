@@ -2,7 +2,7 @@
 
 use codeweft_analysis::address::label;
 use codeweft_analysis::trace::{Branch, Direction, How, Limits, Paths, Step, paths, spread};
-use codeweft_analysis::{Subject, blind_callers, blind_calls, is_test_code};
+use codeweft_analysis::{Subject, blind_callers, blind_calls, bridges};
 use codeweft_facts::Confidence;
 use codeweft_graph::{Graph, Node, Unresolved};
 use serde_json::{Value, json};
@@ -57,10 +57,10 @@ fn run(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
     if is_up { connect(call, answer, to, from) } else { connect(call, answer, from, to) }
 }
 
-fn tree(
-    call: &Call<'_>,
+fn tree<'g>(
+    call: &'g Call<'_>,
     answer: &mut Answer,
-    (subject, heading): (Subject<'_>, String),
+    (subject, heading): (Subject<'g>, String),
     direction: Direction,
 ) -> Result<()> {
     let graph = call.snapshot()?.graph();
@@ -69,13 +69,13 @@ fn tree(
     let limits = Limits {
         depth: depth.unwrap_or(TREE_DEPTH),
         branches: if is_text && depth.is_none() { READABLE_BRANCHES } else { usize::MAX },
-        fan_out: if is_text { FAN_OUT } else { usize::MAX },
+        fan_out: is_text.then_some(FAN_OUT),
     };
     let branches = spread(&subject, direction, limits);
-    let blind_spots = |branch: &Branch| match direction {
+    let blind_spots = |branch: &Branch<'g>| match direction {
         _ if !branch.is_expanded => Vec::new(),
-        Direction::Down => blind_calls(graph, graph.node(branch.node.id())),
-        Direction::Up => blind_callers(graph, graph.node(branch.node.id())),
+        Direction::Down => blind_calls(graph, branch.node),
+        Direction::Up => blind_callers(graph, branch.node),
     };
     let unresolved: Vec<_> = branches.iter().map(blind_spots).collect();
     let roots = branches.iter().take_while(|branch| branch.step.is_none()).count();
@@ -148,13 +148,13 @@ impl Rows<'_, '_> {
         let mut remarks = Vec::new();
         if !repeats.is_empty() {
             let names = repeats.iter().map(|step| label(step.end(self.direction)));
-            remarks.push(format!("also {}", some_of(names, MOST_NAMES)));
+            let verb = if self.direction == Direction::Down { "calls" } else { "called by" };
+            remarks.push(format!("also {verb} {}", some_of(names, MOST_NAMES)));
         }
         let crowd = |step: &Step| match self.direction {
             Direction::Down => format!("implementations of {}", label(step.edge.target())),
             Direction::Up if step.confidence() == Confidence::Guess => "guessed by name".into(),
-            Direction::Up if is_test_code(step.edge.source()) => "in tests".into(),
-            Direction::Up => "callers".into(),
+            Direction::Up => "in tests".into(),
         };
         let crowds: Vec<String> = folded.iter().map(crowd).collect();
         remarks.extend(
@@ -210,7 +210,7 @@ fn connect<'g>(
     answer.list("paths");
     let Some(length) = found.shown.first().map(Vec::len) else {
         answer.head(format!("{from_heading} -> {to_heading}: no path"));
-        explain_no_path(snapshot.graph(), &found, depth, answer);
+        explain_no_path(snapshot.graph(), &found, &to, depth, answer);
         if paths(&to, &from, depth, 1).total > 0 {
             answer.note("There is a path the other way: swap from and to.");
         }
@@ -244,15 +244,29 @@ fn connect<'g>(
     Ok(())
 }
 
-fn explain_no_path(graph: &Graph, found: &Paths<'_>, depth: u32, answer: &mut Answer) {
+fn explain_no_path<'g>(
+    graph: &'g Graph,
+    found: &Paths<'g>,
+    goal: &Subject<'g>,
+    depth: u32,
+    answer: &mut Answer,
+) {
     if found.is_cut_short {
         answer
             .note(format!("The search ended at {}. Raise depth.", counted(depth as usize, "step")));
     }
-    let blind = |node: &Node| blind_calls(graph, graph.node(node.id())).len();
-    let unresolved: usize = found.reached.iter().map(blind).sum();
+    let blind: Vec<_> = found.reached.iter().flat_map(|&node| blind_calls(graph, node)).collect();
     let reached = counted(found.reached.len(), "symbol");
-    answer.note(format!("Searched {reached}, with {}.", counted(unresolved, "unresolved call")));
+    answer.note(format!("Searched {reached}, with {}.", counted(blind.len(), "unresolved call")));
+    let site =
+        |it: &Unresolved| format!("{} at {}:{}", it.name(), it.owner().file().path(), it.line());
+    let bridges = bridges(&blind, goal, depth);
+    if !bridges.is_empty() {
+        answer.note(format!(
+            "These may lead there: {}",
+            some_of(bridges.iter().map(site), MOST_PATHS)
+        ));
+    }
 }
 
 fn marks(step: Step<'_>) -> String {

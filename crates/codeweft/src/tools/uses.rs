@@ -1,13 +1,13 @@
 //! `uses`: every site that uses a symbol, file or module.
 
 use codeweft_analysis::address::label;
-use codeweft_analysis::{Subject, Use, UseKind, Uses, uses};
+use codeweft_analysis::{Subject, Use, UseKind, Uses, is_test_code, uses};
 use codeweft_facts::{Confidence, EdgeKind, SymbolKind};
 use codeweft_graph::{Node, Unresolved};
 use serde_json::{Value, json};
 
 use crate::answer::{Answer, Item};
-use crate::call::Call;
+use crate::call::{Call, Format};
 use crate::error::Result;
 use crate::locate::{self, mention, symbol_json, test_tag};
 use crate::source::Sources;
@@ -61,32 +61,67 @@ fn run(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
         Subject::Files(_) => None,
     };
     answer.field("target", symbol.map_or_else(|| json!({ "file": heading }), symbol_json));
-    let mut rows = Rows { sources: Sources::new(snapshot), symbol, only, is_deep: depth > 1 };
+    let mut rows = Rows {
+        sources: Sources::new(snapshot),
+        symbol,
+        only,
+        is_deep: depth > 1,
+        has_doubts: false,
+    };
     answer.list("uses");
-    for &site in &found.sites {
-        let is_guess = site.confidence() == Confidence::Guess;
-        let tag = if is_guess { Some("guessed") } else { test_tag(site.edge.source()) };
-        answer.item(tag, || rows.resolved(site))?;
-    }
     answer.list("unresolved");
-    for &(site, kind) in &found.unresolved {
-        answer.item(Some("unresolved"), || rows.unresolved(site, kind))?;
+    // What is doubtful in production code matters more than what is certain in tests.
+    for in_tests in [false, true] {
+        answer.list("uses");
+        let sites = found.sites.iter().copied();
+        let sites: Vec<_> = sites.filter(|it| is_test_code(it.edge.source()) == in_tests).collect();
+        for line in sites.chunk_by(|a, b| call.format == Format::Text && share_a_row(a, b)) {
+            let is_guess = line[0].confidence() == Confidence::Guess;
+            let tag = if is_guess { Some("guessed") } else { test_tag(line[0].edge.source()) };
+            rows.has_doubts |= is_guess && !in_tests;
+            answer.item(tag, || rows.resolved(line))?;
+        }
+        answer.list("unresolved");
+        for &(site, kind) in &found.unresolved {
+            if is_test_code(site.owner()) == in_tests {
+                rows.has_doubts |= !in_tests;
+                answer.item(Some("unresolved"), || rows.unresolved(site, kind))?;
+            }
+        }
     }
     coupled(&found, answer);
+    let is_base = |site: &Use| site.depth == depth && has_subtypes(site.edge.source());
+    if only == Some(UseKind::Impl) && found.sites.iter().any(is_base) {
+        answer.note("Some of these have subtypes of their own: raise depth.");
+    }
     if let Some(note) = symbol.and_then(|node| unseen_callers(node, &found, only)) {
         answer.note(note);
     }
     Ok(())
 }
 
+/// Whether two sites differ only in their kind, as in `Lock lock = new Lock()`.
+fn share_a_row(a: &Use<'_>, b: &Use<'_>) -> bool {
+    let key = |it: &Use| {
+        let is_guess = it.confidence() == Confidence::Guess;
+        (it.edge.source().id(), it.edge.line(), it.used.id(), it.via.map(Node::id), is_guess)
+    };
+    key(a) == key(b)
+}
+
+fn has_subtypes(node: Node<'_>) -> bool {
+    node.incoming().any(|edge| matches!(edge.kind(), EdgeKind::Inherit | EdgeKind::Implement))
+}
+
 /// `3 resolved (1 inferred), 1 through an interface, 0 unresolved`.
 fn totals(found: &Uses<'_>) -> String {
     let count = |test: &dyn Fn(&Use) -> bool| found.sites.iter().filter(|it| test(it)).count();
     let direct = |confidence| count(&|it| it.via.is_none() && it.confidence() == confidence);
-    let through = |is_data| {
+    let through = |is_callback| {
         count(&|it| {
             it.confidence() != Confidence::Guess
-                && it.via.is_some_and(|via| via.kind().is_data() == is_data)
+                && it.via.is_some()
+                && it.is_callback() == is_callback
         })
     };
     let mut parts = vec![match (direct(Confidence::Exact), direct(Confidence::Inferred)) {
@@ -144,14 +179,18 @@ struct Rows<'s> {
     symbol: Option<Node<'s>>,
     only: Option<UseKind>,
     is_deep: bool,
+    /// Whether guessed or unresolved rows came before the tests, which then need a heading.
+    has_doubts: bool,
 }
 
 impl<'s> Rows<'s> {
-    fn resolved(&mut self, site: Use<'s>) -> Result<Item> {
+    /// The row of one or more sites that [`share_a_row`].
+    fn resolved(&mut self, sites: &[Use<'s>]) -> Result<Item> {
+        let site = sites[0];
         let (edge, user) = (site.edge, site.edge.source());
         let file = user.file().path();
         let text = quote(self.sources.of(file)?.line(edge.line()), edge.column() as usize);
-        let mut how = self.how(edge.kind());
+        let mut how: Vec<_> = sites.iter().flat_map(|it| self.how(it.edge.kind())).collect();
         if Some(site.used) != self.symbol && site.depth > 1 {
             how.push(label(site.used));
         }
@@ -169,14 +208,15 @@ impl<'s> Rows<'s> {
             "text": text,
         });
         let is_guess = site.confidence() == Confidence::Guess;
-        let section = match (self.is_deep, is_guess) {
-            (false, false) => None,
-            (false, true) => Some("guessed by name:".to_owned()),
-            (true, false) => Some(format!("depth {}:", site.depth)),
-            (true, true) => Some(format!("depth {}, guessed by name:", site.depth)),
-        };
+        let section = [
+            self.is_deep.then(|| format!("depth {}", site.depth)),
+            is_guess.then(|| "guessed by name".to_owned()),
+            ((self.has_doubts || self.is_deep) && is_test_code(user))
+                .then(|| "in tests".to_owned()),
+        ];
+        let section = section.into_iter().flatten().reduce(|a, b| format!("{a}, {b}"));
         let item = Item::new(row(edge.line(), user, &how, &text), json);
-        Ok(section.into_iter().fold(item, Item::under).under(file))
+        Ok(section.into_iter().map(|it| it + ":").fold(item, Item::under).under(file))
     }
 
     fn unresolved(&mut self, site: Unresolved<'s>, kind: UseKind) -> Result<Item> {

@@ -143,12 +143,12 @@ int add(int a) { return a; }
     project.check(
         &[&["read", "Box.put"]],
         expect![[r#"
-        $ read Box.put
-        `Box.put` is ambiguous. Give the address of one of these 2:
-          Box.java:3 method Box.put  void put(int item)
-          Box.java:4 method Box.put  void put(String item)
-        [exit 2]
-    "#]],
+            $ read Box.put
+            `Box.put` is ambiguous. Give the address of one of these 2:
+              Box.java:3 void put(int item)
+              Box.java:4 void put(String item)
+            [exit 2]
+        "#]],
     );
     assert_eq!(meaning(&project, "Box"), "Box.java:1");
     assert_eq!(meaning(&project, "Lock"), "src/lib.rs:1");
@@ -179,7 +179,7 @@ fn nothing_outside_the_root_or_ignored_is_read() {
             .. leads outside the root. Give a path inside it, or choose another root
             [exit 2]
             $ read .env
-            `.env` not found: no symbol has that name. Search with find or grep.
+            .env is not indexed: it is ignored, a link, or holds no text. `!.env` in .codeweftignore brings back what is ignored.
             [exit 2]
         "#]],
     );
@@ -191,4 +191,29 @@ fn nothing_outside_the_root_or_ignored_is_read() {
         let output = project.run(&["read", "link.txt"]);
         assert_eq!((output.status.code(), &*output.stdout), (Some(2), &[][..]));
     }
+}
+
+#[test]
+fn a_module_may_lead_a_name_as_its_language_writes_it() {
+    let project = Project::new(
+        r"
+//- pkg/__init__.py
+from .impl import Engine
+//- pkg/impl.py
+class Engine:
+    def start(self): ...
+//- store/disk/files.go
+package disk
+type Engine struct{}
+//- org/cars/Engine.java
+package org.cars;
+class Engine {}
+",
+    );
+    assert_eq!(meaning(&project, "pkg.Engine"), "pkg/impl.py:1");
+    assert_eq!(meaning(&project, "pkg.Engine.start"), "pkg/impl.py:2");
+    assert_eq!(meaning(&project, "disk.Engine"), "store/disk/files.go:2");
+    assert_eq!(meaning(&project, "org.cars.Engine"), "org/cars/Engine.java:2");
+    assert!(project.text(&["uses", "disk"]).starts_with("store/disk/: "));
+    assert_eq!(project.run(&["read", "store.Engine"]).status.code(), Some(2));
 }

@@ -1,6 +1,6 @@
 //! A scratch tree with its own home and cache, and the program run in it.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -83,6 +83,23 @@ impl Project {
         self.folder.path().join("home")
     }
 
+    fn cache(&self) -> PathBuf {
+        self.folder.path().join("cache")
+    }
+
+    /// Acts as another process in the middle of the tree's first index, until the file is dropped.
+    pub(crate) fn stall_indexing(&self) -> File {
+        self.text(&["index"]);
+        let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+        let index = entries(&self.cache().join("projects")).find(|it| it.is_dir()).unwrap();
+        entries(&index)
+            .filter(|it| !it.ends_with("lock"))
+            .for_each(|it| fs::remove_file(it).unwrap());
+        let lock = File::open(index.join("lock")).unwrap();
+        lock.lock().unwrap();
+        lock
+    }
+
     pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let path = self.root().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -94,7 +111,7 @@ impl Project {
         command.args(arguments).current_dir(self.root()).env_clear();
         command.envs(std::env::vars_os().filter(|(name, _)| name == "PATH"));
         command.env("HOME", self.home()).env("USERPROFILE", self.home());
-        command.env("CODEWEFT_CACHE_DIR", self.folder.path().join("cache"));
+        command.env("CODEWEFT_CACHE_DIR", self.cache());
         command
     }
 

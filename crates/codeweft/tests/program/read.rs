@@ -126,3 +126,21 @@ fn json_has_the_bare_name_and_the_plain_source() {
     });
     assert_eq!(answer, json!({ "results": [expected] }));
 }
+
+#[test]
+fn a_long_doc_comment_makes_way_for_the_code() {
+    let project = Project::new("");
+    project.write("a.rs", format!("{}fn work() {{}}\n", "/// Words.\n".repeat(40)));
+    project.check(&[&["read", "work"]], expect![[r#"
+        $ read work
+        a.rs:41 function work
+        1 /// Words.
+        2 /// Words.
+        3 /// Words.
+        4 /// Words.
+        5 /// Words.
+        6 /// Words.
+        … the comment goes on: a.rs:7-40
+        41 fn work() {}
+    "#]]);
+}

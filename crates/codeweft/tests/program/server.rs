@@ -43,9 +43,20 @@ impl Server {
         serde_json::from_str(&self.replies.next().unwrap().unwrap()).unwrap()
     }
 
+    /// The next message that is not a notification.
+    fn next_reply(&mut self) -> Value {
+        std::iter::repeat_with(|| self.receive()).find(|it| it["method"].is_null()).unwrap()
+    }
+
+    fn start_slow_call(&mut self) {
+        let (arguments, meta) = (json!({ "pattern": "send" }), json!({ "progressToken": "token" }));
+        let params = json!({ "name": "grep", "arguments": arguments, "_meta": meta });
+        self.send(json!({ "id": "slow", "method": "tools/call", "params": params }));
+    }
+
     fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({ "id": 0, "method": method, "params": params }));
-        self.receive()
+        self.next_reply()
     }
 
     /// The text of a call's result, and whether it is an error.
@@ -156,4 +167,54 @@ fn started_in_a_home_folder_it_serves_calls_that_name_a_root() {
     let (text, is_error) = server.call("grep", json!({ "pattern": "send" }));
     assert!(is_error && text.contains("home folder"), "{text}");
     assert!(!server.call("grep", json!({ "pattern": "send", "root": text_of(&project.root()) })).1);
+}
+
+#[test]
+fn while_indexing_it_lists_tools_reports_progress_and_then_answers() {
+    let project = Project::new(COURIER);
+    let stall = project.stall_indexing();
+    let mut server = Server::ready(&mut project.command(&["serve"]));
+    assert!(server.ask("tools/list", json!({}))["result"]["tools"].is_array());
+    server.start_slow_call();
+    let [first, second] = [(); 2].map(|()| server.receive()["params"].clone());
+    assert_eq!(first["progressToken"], "token");
+    assert!(first["progress"].as_f64() < second["progress"].as_f64());
+    drop(stall);
+    assert_eq!(server.next_reply()["result"]["isError"], false);
+}
+
+#[test]
+fn a_call_that_runs_out_of_time_says_to_ask_again() {
+    let project = Project::new(COURIER);
+    let stall = project.stall_indexing();
+    let mut server = Server::ready(&mut project.command(&["serve", "--timeout", "0.2"]));
+    let mut ask = || server.call("read", json!({ "targets": ["main"] })).0;
+    assert!(ask().contains("ask again"));
+    drop(stall);
+    let answer = std::iter::repeat_with(ask).find(|text| !text.contains("ask again"));
+    assert!(answer.unwrap().contains("new Outbox()"));
+}
+
+#[test]
+fn a_cancelled_call_gets_no_reply_and_spoils_nothing() {
+    let project = Project::new(COURIER);
+    let stall = project.stall_indexing();
+    let mut server = Server::ready(&mut project.command(&["serve"]));
+    server.start_slow_call();
+    assert_eq!(server.receive()["method"], "notifications/progress");
+    server.send(json!({ "method": "notifications/cancelled", "params": { "requestId": "slow" } }));
+    server.send(json!({ "id": "after", "method": "ping" }));
+    assert_eq!(server.next_reply()["id"], "after");
+    drop(stall);
+    assert!(server.call("read", json!({ "targets": ["main"] })).0.contains("new Outbox()"));
+}
+
+#[test]
+fn it_exits_in_the_middle_of_indexing() {
+    let project = Project::new(COURIER);
+    let _stall = project.stall_indexing();
+    let mut server = Server::ready(&mut project.command(&["serve", "--timeout", "100000"]));
+    server.start_slow_call();
+    drop(server.child.stdin.take());
+    assert!(server.child.wait().unwrap().success());
 }

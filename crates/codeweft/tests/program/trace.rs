@@ -26,13 +26,13 @@ fn down_and_up() {
               17 Outbox.flush src/outbox.ts:6 …
             … goes on: trace from there, or raise depth
             $ trace nextDelay --direction up
-            nextDelay src/retry.ts:2-4: 6 callers in 3 levels, 0 unresolved
+            nextDelay src/retry.ts:2-4: 5 callers in 3 levels, 0 unresolved
               Courier.send src/courier.ts:7
                 Outbox.flush src/outbox.ts:7
                   main src/outbox.ts:17
                 Outbox.start src/outbox.ts:10 value
                 forward src/outbox.ts:14 via Transport.send
-                "retries on 503" test/courier.test.ts:4
+                1 more in tests
         "#]],
     );
 }
@@ -115,14 +115,14 @@ def bottom(): top()
     project.check(
         &[&["trace", "top", "--depth", "9"]],
         expect![[r#"
-        $ trace top --depth 9
-        top a.py:1: 3 callees in 2 levels, 0 unresolved
-          1 left a.py:2
-            2 bottom a.py:4
-              also top
-          1 right a.py:3
-            also bottom
-    "#]],
+            $ trace top --depth 9
+            top a.py:1: 3 callees in 2 levels, 0 unresolved
+              1 left a.py:2
+                2 bottom a.py:4
+                  also calls top
+              1 right a.py:3
+                also calls bottom
+        "#]],
     );
     for to in ["bottom", "top"] {
         let answer = project.json(&["trace", "top", to]);
@@ -139,4 +139,14 @@ fn a_crowd_of_implementations_is_folded_in_text_only() {
     project.write("a.py", base.to_owned() + &(0..8).map(subclass).collect::<String>());
     assert!(project.text(&["trace", "start"]).contains("3 more implementations of Base.run"));
     assert_eq!(project.json(&["trace", "start"])["steps"].as_array().unwrap().len(), 9);
+}
+
+#[test]
+fn without_a_path_it_names_the_unresolved_calls_that_may_hide_one() {
+    Project::new(SHAPES).check(&[&["trace", "blindly", "Square.area"]], expect![[r#"
+        $ trace blindly Square.area
+        blindly shapes.py:19-20 -> Square.area shapes.py:6: no path
+        Searched 1 symbol, with 1 unresolved call.
+        These may lead there: area at shapes.py:20
+    "#]]);
 }

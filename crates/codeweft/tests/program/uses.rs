@@ -101,13 +101,12 @@ fn a_class_is_used_by_its_instantiations_and_subtypes() {
             shapes.py
               22 square  call  square = Square()
             $ uses Shape
-            Shape shapes.py:1-3: 5 resolved (exact), 0 unresolved
+            Shape shapes.py:1-3: 4 resolved (exact), 0 unresolved
             shapes.py
               5 Square  extends  class Square(Shape):
               8 Ring  extends  class Ring(Shape):
               12 Dot  extends  class Dot(Shape):
               16 measure  type  def measure(shape: Shape):
-              22 square  call  square = Square()
             $ uses Shape --kind impl
             Shape shapes.py:1-3: 3 resolved (exact), 0 unresolved
             shapes.py
@@ -145,15 +144,13 @@ fn a_file_is_used_from_outside_it() {
         &[&["uses", "src/retry.ts"], &["uses", "src/", "--kind", "import"], &["uses", "README.md"]],
         expect![[r#"
             $ uses src/retry.ts
-            src/retry.ts: 3 resolved (exact), 0 unresolved
+            src/retry.ts: 2 resolved (exact), 0 unresolved
             src/courier.ts
-              1 import  import { nextDelay } from "./retry";
               1 import  import { nextDelay } from "./retry";
               7 Courier.send  call  nextDelay(this.tries);
             $ uses src/ --kind import
-            src/: 2 resolved (exact), 0 unresolved
+            src/: 1 resolved (exact), 0 unresolved
             test/courier.test.ts
-              1 import { Courier } from "../src/courier";
               1 import { Courier } from "../src/courier";
             $ uses README.md
             README.md is not parsed as code, so it has no edges. Search with grep.
@@ -175,6 +172,7 @@ fn depth_adds_the_users_of_users() {
             src/outbox.ts
               7 Outbox.flush  Courier.send  this.courier.send("next");
               14 forward  Courier.send via Transport.send  transport.send("parcel");
+            depth 2, in tests:
             test/courier.test.ts
               4 "retries on 503"  Courier.send  new Courier().send("box");
         "#]]);
@@ -200,5 +198,42 @@ fn json_lists_sites_with_their_confidence() {
     Project::new(SHAPES).check(&[&["uses", "Square.area", "--json"]], expect![[r#"
         $ uses Square.area --json
         {"target":{"file":"shapes.py","name":"area","qualified_name":"Square.area","kind":"method","start_line":6,"end_line":6},"uses":[{"file":"shapes.py","line":17,"kind":"call","confidence":"inferred","relation":"call","in":"measure","used":"Square.area","via":"Shape.area","depth":1,"text":"return shape.area()"}],"unresolved":[{"file":"shapes.py","line":20,"kind":"call","name":"area","in":"blindly","text":"return thing.area()"}],"must_change":[{"file":"shapes.py","name":"area","qualified_name":"Shape.area","kind":"method","start_line":3,"end_line":3}]}
+    "#]]);
+}
+
+#[test]
+fn doubts_in_production_code_come_before_tests() {
+    let project = Project::new(
+        r"
+//- door.py
+class Door:
+    def unbolt(self): ...
+def enter(door):
+    door.unbolt()
+    return door.unbolt
+//- test_door.py
+from door import Door
+def test_door():
+    door: Door = Door()
+    door.unbolt()
+",
+    );
+    project.check(&[&["uses", "unbolt"], &["uses", "Door"]], expect![[r#"
+        $ uses unbolt
+        Door.unbolt door.py:2: 1 resolved (inferred), 1 guessed by name, 1 unresolved
+        guessed by name:
+        door.py
+          4 enter  call  door.unbolt()
+        unresolved, same name:
+        door.py
+          5 enter  value  return door.unbolt
+        in tests:
+        test_door.py
+          4 test_door  call  door.unbolt()
+        $ uses Door
+        Door door.py:1-2: 3 resolved (exact), 0 unresolved
+        test_door.py
+          1 import  from door import Door
+          3 test_door  call type  door: Door = Door()
     "#]]);
 }
