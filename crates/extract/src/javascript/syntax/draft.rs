@@ -17,6 +17,12 @@ pub(super) enum Edit {
     Insert(usize, &'static str),
 }
 
+/// A range that is taken out, and the one ASCII character that stands in for it.
+pub(super) struct Cut {
+    pub(super) range: Range<usize>,
+    pub(super) filler: char,
+}
+
 /// A part of the file, with edits.
 pub(super) struct Draft<'s> {
     text: Cow<'s, str>,
@@ -25,7 +31,7 @@ pub(super) struct Draft<'s> {
 
 impl<'s> Draft<'s> {
     pub(super) fn new(text: &'s str, start: u32) -> Self {
-        let origins = Origins { start, length: text.len() as u32, insertions: Vec::new() };
+        let origins = Origins { start, length: text.len() as u32, ..Origins::default() };
         Self { text: Cow::Borrowed(text), origins }
     }
 
@@ -42,6 +48,19 @@ impl<'s> Draft<'s> {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => allocator.alloc_str(text),
         }
+    }
+
+    /// Makes cuts, which are in order, before any other edit. Blanks would not do: a parser that
+    /// backtracks reads them again and again.
+    pub(super) fn cut(&mut self, cuts: &[Cut]) {
+        let (mut kept, mut copied) = (String::new(), 0);
+        for Cut { range, filler } in cuts {
+            kept.push_str(&self.text[copied..range.start]);
+            kept.push(*filler);
+            copied = range.end;
+            self.origins.removals.push((kept.len() as u32, (copied - kept.len()) as u32));
+        }
+        self.text = Cow::Owned(kept + &self.text[copied..]);
     }
 
     /// Makes edits whose offsets are all those of the present text.
@@ -97,17 +116,25 @@ pub(super) fn edited(text: &str, edits: &[Edit]) -> String {
 }
 
 /// Maps the offsets of a draft to those of the file.
+#[derive(Default)]
 pub(super) struct Origins {
     start: u32,
     length: u32,
     /// For each inserted byte, in order, its offset in the draft.
     insertions: Vec<u32>,
+    /// For each cut, the offset after it, not counting insertions, and the bytes removed up to there.
+    removals: Vec<(u32, u32)>,
 }
 
 impl Origins {
     pub(super) fn of_fragment(fragment: Fragment<'_>) -> Self {
         let insertions = (0..fragment.before.len() as u32).collect();
-        Self { start: fragment.start, length: fragment.code.len() as u32, insertions }
+        Self {
+            start: fragment.start,
+            length: fragment.code.len() as u32,
+            insertions,
+            removals: Vec::new(),
+        }
     }
 
     /// Notes bytes that are inserted, each before an offset of the draft as it was.
@@ -125,7 +152,7 @@ impl Origins {
     }
 
     pub(super) fn is_identity(&self) -> bool {
-        self.start == 0 && self.insertions.is_empty()
+        self.start == 0 && self.insertions.is_empty() && self.removals.is_empty()
     }
 
     #[inline]
@@ -136,7 +163,9 @@ impl Origins {
     #[inline]
     fn offset(&self, at: u32) -> u32 {
         let inserted = self.insertions.partition_point(|&insertion| insertion < at) as u32;
-        self.start + (at - inserted).min(self.length)
+        let at = at - inserted;
+        let earlier = &self.removals[..self.removals.partition_point(|&(end, _)| end <= at)];
+        self.start + (at + earlier.last().map_or(0, |&(_, removed)| removed)).min(self.length)
     }
 }
 

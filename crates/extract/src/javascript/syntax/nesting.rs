@@ -5,7 +5,7 @@
 //! bracket, as in `a = b = c = ...`, a long `else if` or nested JSX.
 
 use super::Dialect;
-use super::draft::{Draft, Edit};
+use super::draft::{Cut, Draft};
 use super::scanner::{Kind, Scanner, Token};
 
 const MAX_DEPTH: u32 = 400;
@@ -14,8 +14,12 @@ const MAX_LOAD: u32 = 640_000;
 /// The load of a token that the parser recurses on. Any other may deepen the tree by one node.
 const RECURSION: u32 = 32;
 
+/// The depth of a bracket that may hold an expression inside what may be type arguments. The parser
+/// reads it both ways, so each such level doubles the time.
+const SPECULATION: u32 = 32;
+
 /// How many levels more are let through, so that a text that was cut at the limits can be repaired.
-const SLACK: u32 = 16;
+const SLACK: u32 = 2 * SPECULATION;
 
 /// What is unfinished directly inside one pair of brackets.
 #[derive(Clone, Copy, Default)]
@@ -30,6 +34,8 @@ struct Level {
     statement_load: u32,
     /// Open lists of type arguments.
     angles: u32,
+    /// Whether this is an object type inside type arguments.
+    is_type_argument: bool,
     /// Open JSX elements.
     tags: u32,
 }
@@ -82,17 +88,33 @@ impl Level {
         self.load = self.load.saturating_add(load);
     }
 
+    /// The level inside a bracket that opens here.
+    fn enter(&mut self, closer: u8, before: Kind, dialect: Dialect) -> Self {
+        // `a ? (b) : c => ...` is read to its end as an arrow function first.
+        let is_reread = dialect != Dialect::JavaScript && before == Kind::Punctuation(b'?');
+        self.load = self.load.saturating_add(if is_reread { MAX_LOAD / MAX_DEPTH } else { 1 });
+        let is_speculative = self.angles > 0 || self.is_type_argument;
+        let is_brace = closer == b'}';
+        Self {
+            closer,
+            outer_depth: self.depth() + if is_speculative && !is_brace { SPECULATION } else { 1 },
+            outer_load: self.total_load(),
+            is_type_argument: is_speculative && is_brace && before != Kind::Punctuation(b'='),
+            ..Self::default()
+        }
+    }
+
     fn end_element(&mut self) {
         (self.tags, self.load) = (self.tags.saturating_sub(1), 0);
     }
 }
 
-/// Blanks what is nested too deeply, and returns the offset of the first such place.
+/// Cuts out what is nested too deeply, and returns the offset of the first such place.
 pub(super) fn flatten(draft: &mut Draft<'_>, dialect: Dialect) -> Option<u32> {
     let cuts = cuts(draft.text(), dialect, 0);
-    let Some(Edit::Blank(first)) = cuts.first() else { return None };
-    draft.apply(&cuts);
-    Some(first.start as u32)
+    let first = cuts.first()?.range.start as u32;
+    draft.cut(&cuts);
+    Some(first)
 }
 
 /// Whether the parser may be given the text as it is.
@@ -100,8 +122,8 @@ pub(super) fn is_shallow(text: &str, dialect: Dialect) -> bool {
     cuts(text, dialect, SLACK).is_empty()
 }
 
-fn cuts(text: &str, dialect: Dialect, slack: u32) -> Vec<Edit> {
-    if is_too_small_to_matter(text) {
+fn cuts(text: &str, dialect: Dialect, slack: u32) -> Vec<Cut> {
+    if is_too_small_to_matter(text, dialect) {
         return Vec::new();
     }
     let bytes = text.as_bytes();
@@ -114,15 +136,13 @@ fn cuts(text: &str, dialect: Dialect, slack: u32) -> Vec<Edit> {
         if !ends_head && starts_statement(token, previous, bytes) {
             level = Level { load: 0, statement_load: 0, angles: 0, ..level };
             if let Some(start) = excess_start.take_if(|_| !level.is_excessive(slack)) {
-                found.extend([Edit::Blank(start..previous_end), Edit::Insert(previous_end, ";")]);
+                found.push(Cut { range: start..previous_end, filler: ';' });
             }
         }
         ends_head = false;
         match token.kind {
             Kind::Open(closer) => {
-                level.load = level.load.saturating_add(1);
-                let (outer_depth, outer_load) = (level.depth() + 1, level.total_load());
-                let inner = Level { closer, outer_depth, outer_load, ..Level::default() };
+                let inner = level.enter(closer, previous, dialect);
                 outer.push(std::mem::replace(&mut level, inner));
                 heads.push(closer == b')' && previous == Kind::Keyword);
             }
@@ -141,18 +161,26 @@ fn cuts(text: &str, dialect: Dialect, slack: u32) -> Vec<Edit> {
             let inside = if matches!(token.kind, Kind::Open(_)) { token.end } else { token.start };
             excess_start.get_or_insert(inside);
         } else if let Some(start) = excess_start.take() {
-            found.push(Edit::Blank(start..token.start));
+            let filler = if token.kind == Kind::Close(b'}') { ' ' } else { '0' };
+            found.push(Cut { range: start..token.start, filler });
         }
         (previous, previous_end) = (token.kind, token.end);
     }
-    found.extend(excess_start.map(|start| Edit::Blank(start..text.len())));
+    found.extend(excess_start.map(|start| Cut { range: start..text.len(), filler: ' ' }));
+    found.retain(|cut| !cut.range.is_empty());
     found
 }
 
-/// Whether the limits hold even if nothing in the text is ever closed, as in most files.
-fn is_too_small_to_matter(text: &str) -> bool {
-    let openers = || text.bytes().filter(|byte| matches!(byte, b'(' | b'[' | b'{' | b'<')).count();
-    text.len() <= (MAX_LOAD / RECURSION) as usize && openers() <= MAX_DEPTH as usize
+/// Whether a text is harmless even if nothing in it is ever closed, as many files are.
+fn is_too_small_to_matter(text: &str, dialect: Dialect) -> bool {
+    let angle = if dialect == Dialect::JavaScript { 1 } else { SPECULATION };
+    let depth = |byte| match byte {
+        b'(' | b'[' | b'{' => 1,
+        b'<' => angle,
+        _ => 0,
+    };
+    text.len() <= (MAX_LOAD / RECURSION) as usize
+        && text.bytes().map(depth).sum::<u32>() <= MAX_DEPTH
 }
 
 #[inline]

@@ -16,7 +16,7 @@ use super::draft::{Draft, Edit, edited};
 use super::{Dialect, errors, nesting, parse};
 
 /// How many bytes the attempts on one text may parse, beyond a multiple of its own length.
-const BASE_BUDGET: usize = 8 << 20;
+const BASE_BUDGET: usize = 16 << 20;
 const BUDGET_PER_BYTE: usize = 16;
 
 /// What an attempt costs however short it is, in bytes.
@@ -99,6 +99,8 @@ impl Attempts {
         }
         self.allocator.reset();
         let parsed = parse(&self.allocator, &attempt, self.source_type);
+        // Backtracking makes a parse cost more than its text, and shows in the memory that it took.
+        self.budget = self.budget.saturating_sub(self.allocator.used_bytes() / 64);
         let fatal = errors(&parsed).map(|(at, _)| at as usize).max().unwrap_or(0);
         let at = fatal.saturating_sub(attempt.len() - text.len());
         parsed.panicked.then(|| text.floor_char_boundary(at))
@@ -120,7 +122,11 @@ impl Attempts {
 
     fn repaired<'t>(&mut self, piece: &'t str) -> Draft<'t> {
         let mut mended = Draft::new(piece, 0);
+        // Mending a fault that lies elsewhere can use up any budget, so half is held back.
+        let reserve = self.budget / 2;
+        self.budget -= reserve;
         self.mend(&mut mended);
+        self.budget += reserve;
         let loss = code_bytes(piece).saturating_sub(code_bytes(mended.text()));
         let culprit = if loss > SMALL_LOSS { self.culprit(piece) } else { None };
         if let Some(culprit) = culprit.filter(|it| code_bytes(&piece[it.clone()]) < loss) {

@@ -120,6 +120,9 @@ fn what_is_nested_too_deeply_is_reported_and_skipped() {
         ("x = ", "!", "a", ""),
         ("x = ", "a => ", "1", ""),
         ("x = ", "a ? b : ", "c", ""),
+        ("x = ", "a ? (b) : c => ", "d", ""),
+        ("x = ", "f<(a = ", "b", ")"),
+        ("x = ", "f<{[", "b", "]}"),
         ("x = ", "new ", "A", ""),
         ("x = ", "<a>;", "", "</a>"),
         ("x = ", "a < ", "b", ""),
@@ -138,6 +141,8 @@ fn what_is_nested_too_deeply_is_reported_and_skipped() {
         let facts = facts_of(Language::Tsx, &text);
         let names: Vec<_> = facts.symbols.iter().map(|(_, it)| &facts[it.name]).collect();
         assert_eq!((names[1], names[names.len() - 1]), ("first", "last"), "{open}{close}");
+        let last = &facts.symbols.items()[names.len() - 1];
+        assert_eq!(&text[last.span.range()], "function last() {}", "{open}{close}");
         assert!(facts.error.is_some(), "{open}{close}");
     }
 }
