@@ -22,10 +22,12 @@ FILES = {
 
 # For each tool, its arguments and a part of its answer.
 CALLS: dict[str, tuple[dict[str, Any], str]] = {
+    "find": ({"query": "delay of an attempt"}, "shop/retry.py:1-3"),
     "grep": ({"pattern": "2**"}, "3 return 2**attempt"),
     "read": ({"targets": ["next_delay"]}, "1 def next_delay(attempt):"),
     "uses": ({"target": "next_delay", "kind": "call"}, "5 send  next_delay(1)"),
     "trace": ({"from": "send"}, "next_delay shop/retry.py:1"),
+    "map": ({}, "shop"),
     "index": ({}, "2 files"),
     "status": ({}, "2 python"),
     "languages": ({}, "python"),

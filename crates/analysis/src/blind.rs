@@ -8,6 +8,9 @@ use crate::Subject;
 use crate::entity::{is_same_family, is_test_code};
 use crate::trace::{Direction, Limits, spread};
 
+/// A name with more definitions, such as `get`, says nothing of where a call leads.
+const MOST_NAMESAKES: usize = 5;
+
 /// The calls in `node` whose target is unknown and has a namesake in the project. A guess is a
 /// step already, so it is not among them.
 pub fn blind_calls<'g>(graph: &'g Graph, node: Node<'g>) -> Vec<Unresolved<'g>> {
@@ -31,6 +34,7 @@ pub fn blind_callers<'g>(graph: &'g Graph, node: Node<'g>) -> Vec<Unresolved<'g>
 /// Those of `calls` that bear the name of `goal` or of something that leads to it, the nearest
 /// first: where a path that was not found would most likely run.
 pub fn bridges<'g>(
+    graph: &Graph,
     calls: &[Unresolved<'g>],
     goal: &Subject<'_>,
     depth: u32,
@@ -41,7 +45,10 @@ pub fn bridges<'g>(
     let distances: FxHashMap<_, _> =
         leads.map(|branch| (branch.node.name(), branch.depth)).collect();
     let mut bridges = calls.to_vec();
-    bridges.retain(|site| distances.contains_key(site.name()));
+    let is_telling = |name| graph.nodes_named(name).nth(MOST_NAMESAKES).is_none();
+    bridges.retain(|site| {
+        distances.get(site.name()).is_some_and(|&distance| distance == 0 || is_telling(site.name()))
+    });
     bridges.sort_by_key(|site| distances[site.name()]);
     bridges
 }

@@ -33,6 +33,13 @@ impl Repository {
         Ok(Self { session: Session::new(Some(root.clone()), options), root })
     }
 
+    /// Keeps the index in `folder`, and not in the user's cache.
+    #[must_use]
+    pub fn with_cache_dir(self, folder: impl Into<PathBuf>) -> Self {
+        let options = Options { cache_dir: folder.into(), ..self.session.options().clone() };
+        Self { session: Session::new(Some(self.root.clone()), options), root: self.root }
+    }
+
     /// The real path of the root, to which the paths in answers are relative.
     pub fn root(&self) -> &Path {
         &self.root

@@ -22,7 +22,7 @@ pub enum Target<'g> {
     Symbol(Node<'g>),
     /// A text file, parsed or not.
     File(&'g str),
-    /// A folder, which is also how a Go package is named. The root is the empty path.
+    /// A folder, which is also what a Go or Java package is. The root is the empty path.
     Folder {
         /// Its path, without a final `/`.
         path: &'g str,
@@ -191,13 +191,16 @@ impl<'g> Tree<'g> {
             .or_else(|| one_symbol(modules))
             .or_else(folder)
             .or_else(|| one_of(self.folders_ending(address)))
+            .or_else(|| one_of(self.folders_ending(&address.replace('.', "/"))))
             .unwrap_or_else(|| Err(self.unknown(address)))
     }
 
     fn folders_ending(self, path: &str) -> Vec<Target<'g>> {
         let ending = format!("/{}/", path.trim_end_matches('/'));
-        let folders =
-            self.paths.iter().filter_map(|it| Some(&it[..it.rfind(&ending)? + ending.len()]));
+        let folders = self.paths.iter().filter_map(|it| {
+            let at_the_top = it.starts_with(&ending[1..]).then(|| ending.len() - 1);
+            Some(&it[..it.rfind(&ending).map(|at| at + ending.len()).or(at_the_top)?])
+        });
         let folders: BTreeSet<&str> = folders.collect();
         folders.into_iter().filter_map(|folder| self.folder(folder)).collect()
     }

@@ -4,7 +4,7 @@ use codeweft_facts::SymbolKind;
 use codeweft_graph::{Graph, Node};
 
 use super::names::{distinct, label, matching, segments};
-use crate::entity::{is_test_code, owner, supertypes};
+use crate::entity::{MOST_OWNERS, is_test_code, owner, supertypes};
 
 const MOST_SUGGESTIONS: usize = 5;
 const MOST_EDITS: usize = 3;
@@ -22,7 +22,8 @@ pub(super) fn names<'g>(
     let mut parts = segments(written.trim_matches('"').trim_end_matches("()")).rev();
     let name = parts.next().unwrap_or("");
     let Some(mut wanted) = Wanted::new(name) else { return Vec::new() };
-    let qualifier = parts.next().unwrap_or("");
+    let qualifiers: Vec<&str> = parts.take(MOST_OWNERS).collect();
+    let qualifier = qualifiers.first().copied().unwrap_or("");
     let mut types = matching(graph, qualifier);
     types.extend(types.clone().into_iter().flat_map(supertypes));
     let mut like_qualifier = Wanted::new(qualifier);
@@ -33,10 +34,11 @@ pub(super) fn names<'g>(
             types.contains(&owner)
                 || like_qualifier.as_mut().is_some_and(|it| it.is_misspelt(owner.name()))
         });
-        let is_in_module = segments(node.file().path()).any(|it| it == qualifier);
-        let is_far = !is_member && !is_in_module && !is_preferred(&node);
+        let places = || segments(node.file().path()).chain(owner(node).map(Node::name));
+        let unmet = qualifiers.iter().filter(|&&it| places().all(|place| place != it)).count();
+        let is_far = !is_member && unmet == qualifiers.len() && !is_preferred(&node);
         let remoteness = distance + usize::from(is_far) * 2;
-        found.push(((remoteness, node.name() != name, is_test_code(node), node.id()), node));
+        found.push(((remoteness, node.name() != name, unmet, is_test_code(node), node.id()), node));
     }
     found.sort_by_key(|&(rank, _)| rank);
     let nearest = found.first().map_or(0, |(rank, _)| rank.0);

@@ -181,7 +181,14 @@ fn outline(part: &Part<'_>, node: Node<'_>, answer: &mut Answer) -> Result<()> {
         false => format!("{whole} outline of {}", clipped(node.signature(), LONGEST_SIGNATURE)),
     };
     let summary = (!node.summary().is_empty()).then(|| clipped(node.summary(), 200).into_owned());
-    let rows = outlined(node).into_iter().map(|(depth, member)| {
+    let mut members = outlined(node);
+    // The signature of `a` in `a, b int` shows `b` too.
+    members.dedup_by(|(_, later), (_, first)| {
+        later.start_line() == first.start_line()
+            && first.signature().ends_with(later.signature())
+            && !later.signature().is_empty()
+    });
+    let rows = members.into_iter().map(|(depth, member)| {
         let lines = line_range(member.start_line(), member.end_line());
         format!("{}{lines} {}", "  ".repeat(depth), header(member))
     });

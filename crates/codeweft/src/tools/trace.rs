@@ -260,7 +260,7 @@ fn explain_no_path<'g>(
     answer.note(format!("Searched {reached}, with {}.", counted(blind.len(), "unresolved call")));
     let site =
         |it: &Unresolved| format!("{} at {}:{}", it.name(), it.owner().file().path(), it.line());
-    let bridges = bridges(&blind, goal, depth);
+    let bridges = bridges(graph, &blind, goal, depth);
     if !bridges.is_empty() {
         answer.note(format!(
             "These may lead there: {}",

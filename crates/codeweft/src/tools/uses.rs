@@ -46,7 +46,34 @@ pub(super) const TOOL: Tool = Tool {
     run,
 };
 
-const MOST_COUPLED: usize = 6;
+const MOST_COUPLED: usize = 4;
+
+/// Decorators and attributes of the languages themselves, which hand a symbol to no one.
+const INERT_DECORATORS: &[&str] = &[
+    "Deprecated",
+    "Nullable",
+    "Override",
+    "SuppressWarnings",
+    "abstractmethod",
+    "allow",
+    "cached_property",
+    "cfg",
+    "cfg_attr",
+    "classmethod",
+    "cold",
+    "dataclass",
+    "deprecated",
+    "derive",
+    "doc",
+    "expect",
+    "inline",
+    "must_use",
+    "overload",
+    "override",
+    "property",
+    "staticmethod",
+    "track_caller",
+];
 
 fn run(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
     let snapshot = call.snapshot()?;
@@ -155,23 +182,28 @@ fn coupled(found: &Uses<'_>, answer: &mut Answer) {
     }
 }
 
-/// Why "no callers" may not mean unused.
+/// Why there may be callers that no site shows.
 fn unseen_callers(node: Node<'_>, found: &Uses<'_>, only: Option<UseKind>) -> Option<String> {
-    let is_unused = found.sites.is_empty() && found.unresolved.is_empty();
-    if !is_unused || only.is_some_and(|kind| kind != UseKind::Call) {
+    if only.is_some_and(|kind| kind != UseKind::Call) {
         return None;
     }
-    let block = node.parent().filter(|parent| parent.kind() == SymbolKind::Impl);
-    if let Some(block) = block.filter(|block| block.signature().contains(" for ")) {
-        return Some(format!("It is part of `{}`: a library may call it.", block.signature()));
-    }
-    if let Some(decorator) = node.decorators().next() {
-        return Some(format!("It is marked `{decorator}`: a framework may call it."));
+    let is_trait_block =
+        |it: Node| it.kind() == SymbolKind::Impl && it.signature().contains(" for ");
+    let says_it_overrides = node.parent().is_some_and(is_trait_block)
+        || node.decorators().any(|it| it.eq_ignore_ascii_case("override"));
+    if says_it_overrides && node.outgoing().all(|edge| edge.kind() != EdgeKind::Override) {
+        return Some(
+            "It implements a library's member, and uses through that are not listed.".into(),
+        );
     }
     let name = node.name();
-    let is_special = name.len() > 4 && name.starts_with("__") && name.ends_with("__");
-    (is_special && node.kind() == SymbolKind::Method)
-        .then(|| "The language calls it without naming it, and those sites are not listed.".into())
+    if name.starts_with("__") && name.ends_with("__") && node.kind() == SymbolKind::Method {
+        return Some(
+            "The language calls it without naming it, and those sites are not listed.".into(),
+        );
+    }
+    let decorator = node.decorators().find(|it| !INERT_DECORATORS.contains(it))?;
+    found.sites.is_empty().then(|| format!("It is marked `{decorator}`: a framework may call it."))
 }
 
 struct Rows<'s> {

@@ -214,6 +214,7 @@ class Engine {}
     assert_eq!(meaning(&project, "pkg.Engine.start"), "pkg/impl.py:2");
     assert_eq!(meaning(&project, "disk.Engine"), "store/disk/files.go:2");
     assert_eq!(meaning(&project, "org.cars.Engine"), "org/cars/Engine.java:2");
+    assert!(project.text(&["uses", "org.cars"]).starts_with("org/cars/: "));
     assert!(project.text(&["uses", "disk"]).starts_with("store/disk/: "));
     assert_eq!(project.run(&["read", "store.Engine"]).status.code(), Some(2));
 }

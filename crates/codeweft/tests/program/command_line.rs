@@ -1,6 +1,6 @@
 //! Roots, flags, exit statuses and the commands for scripts.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::process::Stdio;
 
 use expect_test::expect;
@@ -153,4 +153,17 @@ fn a_reader_that_stops_early_is_no_fault() {
     child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &*output.stderr), (Some(0), &[][..]));
+}
+
+#[test]
+fn a_dash_reads_the_query_from_standard_input() {
+    let project = Project::new(COURIER);
+    let mut command = project.command(&["find", "-"]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(b"how long to wait").unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(
+        String::from_utf8(output.stdout).unwrap(),
+        project.text(&["find", "how long to wait"])
+    );
 }

@@ -4,6 +4,7 @@ mod addresses;
 mod budget;
 mod command_line;
 mod grep;
+mod library;
 mod project;
 mod read;
 mod server;

@@ -83,7 +83,7 @@ impl Project {
         self.folder.path().join("home")
     }
 
-    fn cache(&self) -> PathBuf {
+    pub(crate) fn cache(&self) -> PathBuf {
         self.folder.path().join("cache")
     }
 

@@ -131,7 +131,9 @@ fn json_has_the_bare_name_and_the_plain_source() {
 fn a_long_doc_comment_makes_way_for_the_code() {
     let project = Project::new("");
     project.write("a.rs", format!("{}fn work() {{}}\n", "/// Words.\n".repeat(40)));
-    project.check(&[&["read", "work"]], expect![[r#"
+    project.check(
+        &[&["read", "work"]],
+        expect![[r#"
         $ read work
         a.rs:41 function work
         1 /// Words.
@@ -142,5 +144,6 @@ fn a_long_doc_comment_makes_way_for_the_code() {
         6 /// Words.
         … the comment goes on: a.rs:7-40
         41 fn work() {}
-    "#]]);
+    "#]],
+    );
 }

@@ -143,10 +143,13 @@ fn a_crowd_of_implementations_is_folded_in_text_only() {
 
 #[test]
 fn without_a_path_it_names_the_unresolved_calls_that_may_hide_one() {
-    Project::new(SHAPES).check(&[&["trace", "blindly", "Square.area"]], expect![[r#"
+    Project::new(SHAPES).check(
+        &[&["trace", "blindly", "Square.area"]],
+        expect![[r#"
         $ trace blindly Square.area
         blindly shapes.py:19-20 -> Square.area shapes.py:6: no path
         Searched 1 symbol, with 1 unresolved call.
         These may lead there: area at shapes.py:20
-    "#]]);
+    "#]],
+    );
 }

@@ -180,16 +180,21 @@ fn depth_adds_the_users_of_users() {
 
 #[test]
 fn no_uses_is_an_answer() {
-    let project = Project::new("//- a.py\ndef unused(): ...\n@app.route('/')\ndef home(): ...\n");
+    let project = Project::new(
+        "//- a.py\ndef unused(): ...\n@app.route('/')\ndef home(): ...\n//- b.rs\nstruct Lock;\nimpl Drop for Lock {\n    fn drop(&mut self) {}\n}\n",
+    );
     project.check(
-        &[&["uses", "unused"], &["uses", "home"]],
+        &[&["uses", "unused"], &["uses", "home"], &["uses", "Lock.drop"]],
         expect![[r#"
-        $ uses unused
-        unused a.py:1: 0 resolved, 0 unresolved
-        $ uses home
-        home a.py:2-3: 0 resolved, 0 unresolved
-        It is marked `route`: a framework may call it.
-    "#]],
+            $ uses unused
+            unused a.py:1: 0 resolved, 0 unresolved
+            $ uses home
+            home a.py:2-3: 0 resolved, 0 unresolved
+            It is marked `route`: a framework may call it.
+            $ uses Lock.drop
+            Lock.drop b.rs:3: 0 resolved, 0 unresolved
+            It implements a library's member, and uses through that are not listed.
+        "#]],
     );
 }
 
@@ -218,7 +223,9 @@ def test_door():
     door.unbolt()
 ",
     );
-    project.check(&[&["uses", "unbolt"], &["uses", "Door"]], expect![[r#"
+    project.check(
+        &[&["uses", "unbolt"], &["uses", "Door"]],
+        expect![[r#"
         $ uses unbolt
         Door.unbolt door.py:2: 1 resolved (inferred), 1 guessed by name, 1 unresolved
         guessed by name:
@@ -235,5 +242,6 @@ def test_door():
         test_door.py
           1 import  from door import Door
           3 test_door  call type  door: Door = Door()
-    "#]]);
+    "#]],
+    );
 }
