@@ -12,6 +12,7 @@ mod java;
 mod javascript;
 mod python;
 mod rust;
+mod syntax;
 mod tokens;
 
 use codeweft_facts::{FileFacts, Language};

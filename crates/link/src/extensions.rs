@@ -48,7 +48,8 @@ impl Extensions {
             }
             for (symbol, it) in facts.symbols.iter().filter(|(_, it)| it.kind.is_type()) {
                 let Some(members) = it.members else { continue };
-                let mut outer = std::iter::successors(facts[members].parent, |&it| facts[it].parent);
+                let mut outer =
+                    std::iter::successors(facts[members].parent, |&it| facts[it].parent);
                 let Some(scope) = outer.find(|&it| facts[it].kind != ScopeKind::Block) else {
                     continue;
                 };

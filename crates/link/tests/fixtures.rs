@@ -27,7 +27,12 @@ fn every_marker_holds() -> io::Result<()> {
         }
     }
     assert!(markers > 0, "no fixture's name holds {wanted:?}");
-    assert!(failures.is_empty(), "{} of {markers} markers fail:\n{}", failures.len(), failures.join("\n"));
+    assert!(
+        failures.is_empty(),
+        "{} of {markers} markers fail:\n{}",
+        failures.len(),
+        failures.join("\n")
+    );
     Ok(())
 }
 
@@ -53,11 +58,15 @@ fn cases(page: &str) -> Vec<Case> {
 /// The number of markers in a case, and what is wrong with those that fail.
 fn check(case: &Case) -> (usize, Vec<String>) {
     let parsed: Vec<(&str, &str, FileFacts)> = (case.files.iter())
-        .filter_map(|(path, text)| Some((&**path, &**text, extract(Language::of_path(path)?, text))))
+        .filter_map(|(path, text)| {
+            Some((&**path, &**text, extract(Language::of_path(path)?, text)))
+        })
         .collect();
-    let files: Vec<SourceFile<'_>> = parsed.iter().map(|(path, _, facts)| SourceFile { path, facts }).collect();
+    let files: Vec<SourceFile<'_>> =
+        parsed.iter().map(|(path, _, facts)| SourceFile { path, facts }).collect();
     let manifests = case.files.iter().filter(|(path, _)| is_manifest(path));
-    let manifests: Vec<Manifest<'_>> = manifests.map(|(path, text)| Manifest { path, text }).collect();
+    let manifests: Vec<Manifest<'_>> =
+        manifests.map(|(path, text)| Manifest { path, text }).collect();
     let project = Project { linked: link(&files, &manifests, extract), files };
 
     let (mut checked, mut failures) = (0, Vec::new());
@@ -67,10 +76,12 @@ fn check(case: &Case) -> (usize, Vec<String>) {
             for (kind, expected) in markers(text) {
                 checked += 1;
                 let found = project.found(file, line, kind);
-                let is_met = |it: &&str| found.iter().any(|spellings| spellings.iter().any(|one| one == it));
+                let is_met =
+                    |it: &&str| found.iter().any(|spellings| spellings.iter().any(|one| one == it));
                 if found.len() != expected.len() || !expected.iter().all(is_met) {
                     let found: Vec<&str> = found.iter().map(|spellings| &*spellings[0]).collect();
-                    failures.push(format!("{path}:{line}: {kind:?} {expected:?}, but found {found:?}"));
+                    failures
+                        .push(format!("{path}:{line}: {kind:?} {expected:?}, but found {found:?}"));
                 }
             }
         }
@@ -118,7 +129,12 @@ impl Project<'_> {
         if name.is_empty() {
             return vec![path.to_owned()];
         }
-        let forms = [format!("{path}::{name}@{line}"), format!("{path}::{name}"), format!("{name}@{line}"), name];
+        let forms = [
+            format!("{path}::{name}@{line}"),
+            format!("{path}::{name}"),
+            format!("{name}@{line}"),
+            name,
+        ];
         forms.iter().map(|form| format!("{mark}{form}")).collect()
     }
 
@@ -126,7 +142,8 @@ impl Project<'_> {
         let facts = self.files[def.file as usize].facts;
         let symbol = &facts[def.symbol];
         let Some(parent) = symbol.parent else { return String::new() };
-        let container = self.linked.files[def.file as usize].placements[def.symbol.index()].container;
+        let container =
+            self.linked.files[def.file as usize].placements[def.symbol.index()].container;
         let owner = self.qualified_name(container.unwrap_or(Def { symbol: parent, ..def }));
         match &facts[symbol.name] {
             _ if symbol.kind == SymbolKind::Impl && container.is_some() => owner,

@@ -1,7 +1,8 @@
 //! The edges that say what else a call may run: overrides, stored functions and definitions.
 
 use codeweft_facts::{
-    Confidence, Def, EdgeKind, Expr, ExprId, Meaning, ScopeId, Space, SymbolFlags, SymbolKind, Visibility,
+    Confidence, Def, EdgeKind, Expr, ExprId, Meaning, ScopeId, Space, SymbolFlags, SymbolKind,
+    Visibility,
 };
 
 use super::FileLinker;
@@ -26,14 +27,24 @@ impl<'a> FileLinker<'_, 'a> {
                 self.link_declaration(def);
             }
             match it.kind {
-                _ if self.eval.traits.promotes_by_depth && it.kind.is_type() => self.link_satisfiers(def),
+                _ if self.eval.traits.promotes_by_depth && it.kind.is_type() => {
+                    self.link_satisfiers(def)
+                }
                 _ if self.eval.traits.promotes_by_depth && it.kind.is_function() => {}
                 SymbolKind::Method | SymbolKind::Property => self.link_override(def),
                 SymbolKind::Class if it.bases.len() > 1 => self.link_inherited_implementations(def),
                 SymbolKind::Impl => self.link_implemented(def),
-                kind if kind.is_data() && let Some(value) = it.value => {
-                    let declared = it.ty.map_or(Ty::Unknown, |ty| self.eval.ty(InFile::new(file, ty)));
-                    self.link_stored(Some(def), declared, InFile::new(file, value), MAX_INITIALISER_LEVELS);
+                kind if kind.is_data()
+                    && let Some(value) = it.value =>
+                {
+                    let declared =
+                        it.ty.map_or(Ty::Unknown, |ty| self.eval.ty(InFile::new(file, ty)));
+                    self.link_stored(
+                        Some(def),
+                        declared,
+                        InFile::new(file, value),
+                        MAX_INITIALISER_LEVELS,
+                    );
                 }
                 _ => {}
             }
@@ -56,7 +67,11 @@ impl<'a> FileLinker<'_, 'a> {
         }
         let Some(parent) = eval.tree.parent(declaration) else { return };
         let is_constructor = symbol.kind == SymbolKind::Constructor;
-        let name = Name::new(if is_constructor { eval.traits.constructor } else { eval.tree.name(declaration) });
+        let name = Name::new(if is_constructor {
+            eval.traits.constructor
+        } else {
+            eval.tree.name(declaration)
+        });
         let space = if symbol.kind.is_type() { Space::TYPE | Space::TAG } else { Space::VALUE };
         let found = match eval.symbol(parent).members {
             _ if eval.symbol(parent).kind.is_type() => {
@@ -64,7 +79,9 @@ impl<'a> FileLinker<'_, 'a> {
                 eval.own_members(own, own, name, space, &mut found);
                 eval.symbols(&found)
             }
-            Some(scope) => eval.name_in_scopes(InFile::new(parent.file, scope), name, u32::MAX, space),
+            Some(scope) => {
+                eval.name_in_scopes(InFile::new(parent.file, scope), name, u32::MAX, space)
+            }
             None => Entity::Missing,
         };
         if let Entity::Symbols(bounds) = found {
@@ -78,14 +95,17 @@ impl<'a> FileLinker<'_, 'a> {
         let container = self.eval.program.extensions.container(method);
         let Some(owner) = container.or(tree.parent(method)) else { return };
         let is_signature = symbol.flags.contains(SymbolFlags::DECLARATION);
-        let is_hiding = symbol.flags.contains(SymbolFlags::STATIC) && self.eval.traits.inherits_overloads;
+        let is_hiding =
+            symbol.flags.contains(SymbolFlags::STATIC) && self.eval.traits.inherits_overloads;
         if is_signature || is_hiding {
             return;
         }
         let bases = match tree.symbol(owner) {
-            block if block.kind == SymbolKind::Impl => {
-                block.bases.iter().map(|base| self.eval.ty(InFile::new(owner.file, base.ty))).collect()
-            }
+            block if block.kind == SymbolKind::Impl => block
+                .bases
+                .iter()
+                .map(|base| self.eval.ty(InFile::new(owner.file, base.ty)))
+                .collect(),
             ty if ty.kind.is_type() && !self.eval.traits.has_associated_types => {
                 self.eval.bases(self.eval.program.extensions.main(owner))
             }
@@ -102,10 +122,14 @@ impl<'a> FileLinker<'_, 'a> {
     fn counterpart(&mut self, method: Bound<'a>, other: Ty<'a>) -> Option<Def> {
         let eval = &mut *self.eval;
         let name = Name::new(eval.tree.name(method.def));
-        let Entity::Symbols(all) = eval.member(other, name, Space::VALUE | Space::METHOD) else { return None };
+        let Entity::Symbols(all) = eval.member(other, name, Space::VALUE | Space::METHOD) else {
+            return None;
+        };
         let is_overloading = eval.traits.ranks_overloads && !eval.traits.has_associated_types;
-        let found = all.iter().find(|&&it| !is_overloading || eval.has_same_parameters(method, it))?;
-        let is_hidden = eval.symbol(found.def).visibility == Visibility::Private && eval.traits.inherits_overloads;
+        let found =
+            all.iter().find(|&&it| !is_overloading || eval.has_same_parameters(method, it))?;
+        let is_hidden = eval.symbol(found.def).visibility == Visibility::Private
+            && eval.traits.inherits_overloads;
         (!is_hidden).then(|| eval.definition_among(found.def, all))
     }
 
@@ -114,12 +138,16 @@ impl<'a> FileLinker<'_, 'a> {
         let (tree, own) = (self.eval.tree, self.eval.own_instance(class));
         let later_bases = self.eval.bases(class).into_iter().skip(1).filter_map(Ty::def);
         for base in later_bases.filter(|base| !tree.is_stub(base.file)) {
-            let Some(Ty::Instance(_, arguments)) = self.eval.as_ancestor(own, base) else { continue };
+            let Some(Ty::Instance(_, arguments)) = self.eval.as_ancestor(own, base) else {
+                continue;
+            };
             let env = self.eval.env_of(base, arguments, &[]);
             for def in tree.members(base).filter(|&it| tree.symbol(it).kind == SymbolKind::Method) {
                 self.eval.refuel();
                 let inherited = self.counterpart(Bound { env, ..Bound::plain(def) }, own);
-                if let Some(method) = inherited.filter(|&it| tree.parent(it) != Some(class) && tree.symbol(it).kind == SymbolKind::Method) {
+                if let Some(method) = inherited.filter(|&it| {
+                    tree.parent(it) != Some(class) && tree.symbol(it).kind == SymbolKind::Method
+                }) {
                     self.relate(method, def, EdgeKind::Override, Confidence::Inferred);
                 }
             }
@@ -153,9 +181,14 @@ impl<'a> FileLinker<'_, 'a> {
                     self.relate(function, place, EdgeKind::Fill, Confidence::Inferred);
                 }
             }
-            Expr::Tuple(items) | Expr::Sequence(items) | Expr::Either(items) | Expr::New { arguments: items, .. } => {
+            Expr::Tuple(items)
+            | Expr::Sequence(items)
+            | Expr::Either(items)
+            | Expr::New { arguments: items, .. } => {
                 let declared = match facts[value.id] {
-                    Expr::New { class, .. } if !self.eval.traits.is_dynamic => self.eval.ty(value.with(class)).or_else(|| declared),
+                    Expr::New { class, .. } if !self.eval.traits.is_dynamic => {
+                        self.eval.ty(value.with(class)).or_else(|| declared)
+                    }
                     _ => declared,
                 };
                 self.link_initialiser(place, declared, value.with(&facts[items]), levels - 1);
@@ -164,9 +197,17 @@ impl<'a> FileLinker<'_, 'a> {
         }
     }
 
-    fn link_initialiser(&mut self, place: Option<Def>, ty: Ty<'a>, items: InFile<&[ExprId]>, levels: u32) {
+    fn link_initialiser(
+        &mut self,
+        place: Option<Def>,
+        ty: Ty<'a>,
+        items: InFile<&[ExprId]>,
+        levels: u32,
+    ) {
         let tree = self.eval.tree;
-        let record = ty.def().filter(|&it| tree.symbol(it).kind == SymbolKind::Struct && tree.symbol(it).ty.is_none());
+        let record = ty.def().filter(|&it| {
+            tree.symbol(it).kind == SymbolKind::Struct && tree.symbol(it).ty.is_none()
+        });
         let mut fields: Vec<Def> = record.into_iter().flat_map(|it| tree.members(it)).collect();
         fields.retain(|&field| tree.symbol(field).kind == SymbolKind::Field);
         fields.sort_unstable();
@@ -180,7 +221,11 @@ impl<'a> FileLinker<'_, 'a> {
                 item.id = value;
             }
             if record.is_none() {
-                let element = if let Ty::Array(&element) = self.eval.underlying(ty) { element } else { Ty::Unknown };
+                let element = if let Ty::Array(&element) = self.eval.underlying(ty) {
+                    element
+                } else {
+                    Ty::Unknown
+                };
                 self.link_stored(place, element, item, levels);
             } else if let Some(&field) = fields.get(next) {
                 let declared = self.eval.stored(field);
@@ -200,20 +245,33 @@ impl<'a> FileLinker<'_, 'a> {
             {
                 self.eval.refuel();
                 let place = self.eval.entity(InFile::new(file, place)).def();
-                self.link_stored(place, Ty::Unknown, InFile::new(file, value), MAX_INITIALISER_LEVELS);
+                self.link_stored(
+                    place,
+                    Ty::Unknown,
+                    InFile::new(file, value),
+                    MAX_INITIALISER_LEVELS,
+                );
             }
         }
         for symbol in facts.symbols.items().iter().filter(|it| it.members.is_some()) {
             let bindings = symbol.members.map_or(&[][..], |scope| facts.bindings_in(scope));
-            for group in bindings.chunk_by(|a, b| a.name == b.name).filter(|group| group.len() > 1) {
+            for group in bindings.chunk_by(|a, b| a.name == b.name).filter(|group| group.len() > 1)
+            {
                 let place = group.iter().find_map(|binding| match binding.meaning {
-                    Meaning::Symbol(symbol) if facts[symbol].kind.is_data() => Some(Def { file, symbol }),
+                    Meaning::Symbol(symbol) if facts[symbol].kind.is_data() => {
+                        Some(Def { file, symbol })
+                    }
                     _ => None,
                 });
                 for binding in group.iter().filter(|_| place.is_some()) {
                     if let Meaning::Assigned(value) = binding.meaning {
                         self.eval.refuel();
-                        self.link_stored(place, Ty::Unknown, InFile::new(file, value), MAX_INITIALISER_LEVELS);
+                        self.link_stored(
+                            place,
+                            Ty::Unknown,
+                            InFile::new(file, value),
+                            MAX_INITIALISER_LEVELS,
+                        );
                     }
                 }
             }
@@ -226,16 +284,28 @@ impl<'a> FileLinker<'_, 'a> {
         for (id, &expr) in facts.exprs.iter() {
             self.eval.refuel();
             match expr {
-                Expr::New { .. } if !self.eval.traits.is_dynamic && !self.eval.traits.inherits_overloads => {
+                Expr::New { .. }
+                    if !self.eval.traits.is_dynamic && !self.eval.traits.inherits_overloads =>
+                {
                     self.link_stored(None, Ty::Unknown, InFile::new(file, id), 2);
                 }
                 Expr::Object(scope) => {
                     for binding in facts.bindings_in(scope) {
                         let Meaning::Symbol(symbol) = binding.meaning else { continue };
                         if facts[symbol].kind.is_function() {
-                            let (method, expected) = (Def { file, symbol }, self.eval.expected_of(InFile::new(file, id)));
-                            let Some(member) = self.counterpart(Bound::plain(method), expected) else { continue };
-                            let kind = if tree.symbol(member).kind.is_data() { EdgeKind::Fill } else { EdgeKind::Override };
+                            let (method, expected) = (
+                                Def { file, symbol },
+                                self.eval.expected_of(InFile::new(file, id)),
+                            );
+                            let Some(member) = self.counterpart(Bound::plain(method), expected)
+                            else {
+                                continue;
+                            };
+                            let kind = if tree.symbol(member).kind.is_data() {
+                                EdgeKind::Fill
+                            } else {
+                                EdgeKind::Override
+                            };
                             self.relate(method, member, kind, Confidence::Inferred);
                         }
                     }

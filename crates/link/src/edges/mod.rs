@@ -28,7 +28,9 @@ fn placements(eval: &Eval<'_>) -> Vec<Placement> {
     let container_of = |symbol| eval.program.extensions.container(Def { file, symbol });
     let place = |((symbol, it), role): ((_, &Symbol), _)| {
         let own = if it.kind.is_type() { None } else { container_of(symbol) };
-        let block = it.parent.filter(|&parent| source.facts[parent].members.is_some() && !source.facts[parent].kind.is_function());
+        let block = it.parent.filter(|&parent| {
+            source.facts[parent].members.is_some() && !source.facts[parent].kind.is_function()
+        });
         let container = own.or_else(|| container_of(block?));
         Placement { container: container.filter(|def| !eval.tree.is_stub(def.file)), role }
     };

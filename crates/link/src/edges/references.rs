@@ -26,7 +26,9 @@ impl<'a> FileLinker<'_, 'a> {
                 }
                 _ => self.link_name(reference, site),
             };
-            if !is_resolved && (reference.kind == ReferenceKind::Call || self.has_namesake(reference)) {
+            if !is_resolved
+                && (reference.kind == ReferenceKind::Call || self.has_namesake(reference))
+            {
                 self.links.unresolved.push(position);
             }
         }
@@ -36,8 +38,11 @@ impl<'a> FileLinker<'_, 'a> {
         let Reference { name, line, column, .. } = *reference;
         let source = Def { file: self.eval.home, symbol: reference.owner };
         let link = Link { source, target, kind, confidence, name, line, column };
-        let mut of_this_site = self.links.edges.iter().rev().take_while(|it| (it.line, it.column) == (line, column));
-        if !self.eval.tree.is_stub(target.file) && !of_this_site.any(|it| (it.target, it.kind) == (target, kind)) {
+        let mut of_this_site =
+            self.links.edges.iter().rev().take_while(|it| (it.line, it.column) == (line, column));
+        if !self.eval.tree.is_stub(target.file)
+            && !of_this_site.any(|it| (it.target, it.kind) == (target, kind))
+        {
             self.links.edges.push(link);
         }
     }
@@ -69,7 +74,8 @@ impl<'a> FileLinker<'_, 'a> {
         }
         let (tree, home) = (self.eval.tree, self.eval.home);
         let name = self.eval.name(home, reference.name);
-        let mut namesakes: Vec<Def> = self.eval.program.definitions(home, name).take(MAX_NAMESAKES).collect();
+        let mut namesakes: Vec<Def> =
+            self.eval.program.definitions(home, name).take(MAX_NAMESAKES).collect();
         if namesakes.len() == MAX_NAMESAKES || namesakes.iter().any(|def| tree.is_stub(def.file)) {
             return;
         }
@@ -86,7 +92,8 @@ impl<'a> FileLinker<'_, 'a> {
     fn has_namesake(&self, reference: &Reference) -> bool {
         let (eval, home) = (&self.eval, self.eval.home);
         let first = eval.program.definitions(home, eval.name(home, reference.name)).next();
-        reference.kind == ReferenceKind::Import || first.is_some_and(|def| !eval.tree.is_stub(def.file))
+        reference.kind == ReferenceKind::Import
+            || first.is_some_and(|def| !eval.tree.is_stub(def.file))
     }
 
     fn link_name(&mut self, reference: &Reference, site: Site) -> bool {
@@ -101,10 +108,13 @@ impl<'a> FileLinker<'_, 'a> {
         let entity = match self.eval.expr(site) {
             Expr::Either(options) => {
                 let options = self.eval.facts(site.file)[options].iter();
-                let found = options.map(|&it| self.eval.entity(site.with(it))).find(|it| !it.is_missing());
+                let found =
+                    options.map(|&it| self.eval.entity(site.with(it))).find(|it| !it.is_missing());
                 found.unwrap_or(Entity::Missing)
             }
-            _ if reference.kind == ReferenceKind::Type => self.eval.entity_in(site, Space::TYPE | Space::TAG),
+            _ if reference.kind == ReferenceKind::Type => {
+                self.eval.entity_in(site, Space::TYPE | Space::TAG)
+            }
             _ => self.eval.entity(site),
         };
         if reference.kind == ReferenceKind::Import {
@@ -122,12 +132,23 @@ impl<'a> FileLinker<'_, 'a> {
             Entity::Symbols(bounds) => {
                 for def in self.named_among(bounds, kind) {
                     if self.eval.symbol(def).kind != SymbolKind::Module {
-                        let is_overloaded = self.eval.traits.ranks_overloads && bounds.len() > 1 && !is_import;
+                        let is_overloaded =
+                            self.eval.traits.ranks_overloads && bounds.len() > 1 && !is_import;
                         let is_unsure = is_overloaded && self.eval.symbol(def).kind.is_function();
-                        self.add(reference, def, kind, if is_unsure { Confidence::Inferred } else { confidence });
+                        self.add(
+                            reference,
+                            def,
+                            kind,
+                            if is_unsure { Confidence::Inferred } else { confidence },
+                        );
                     } else if is_import {
                         let body = self.eval.rules.module_body(def);
-                        self.add(reference, body.map_or(def, |it| file_def(it.file)), kind, confidence);
+                        self.add(
+                            reference,
+                            body.map_or(def, |it| file_def(it.file)),
+                            kind,
+                            confidence,
+                        );
                     }
                 }
             }
@@ -138,25 +159,35 @@ impl<'a> FileLinker<'_, 'a> {
             Entity::Value(Ty::Module(module)) if is_import => {
                 let file = match module {
                     Module::Scope(scope) => Some(scope.file),
-                    Module::Namespace(namespace) => self.eval.rules.namespace_file(self.eval, namespace),
+                    Module::Namespace(namespace) => {
+                        self.eval.rules.namespace_file(self.eval, namespace)
+                    }
                 };
                 if let Some(file) = file.filter(|&file| file != self.eval.home) {
                     self.add(reference, file_def(file), kind, confidence);
                 }
             }
             Entity::Value(Ty::Class(instance)) if kind == EdgeKind::Throw => {
-                instance.def().into_iter().for_each(|def| self.add(reference, def, kind, Confidence::Inferred));
+                instance
+                    .def()
+                    .into_iter()
+                    .for_each(|def| self.add(reference, def, kind, Confidence::Inferred));
             }
             Entity::Value(_) | Entity::Missing => {}
         }
     }
 
     /// The definitions that a use other than a call means, of those that share a name.
-    fn named_among(&mut self, bounds: &'a [Bound<'a>], kind: EdgeKind) -> impl Iterator<Item = Def> + use<'a> {
+    fn named_among(
+        &mut self,
+        bounds: &'a [Bound<'a>],
+        kind: EdgeKind,
+    ) -> impl Iterator<Item = Def> + use<'a> {
         let tree = self.eval.tree;
         let has = move |def, flag| tree.symbol(def).flags.contains(flag);
         let is_apt = move |&def: &Def| {
-            !has(def, SymbolFlags::DECLARATION) && has(def, SymbolFlags::SETTER) == (kind == EdgeKind::Write)
+            !has(def, SymbolFlags::DECLARATION)
+                && has(def, SymbolFlags::SETTER) == (kind == EdgeKind::Write)
         };
         let apt = bounds.iter().map(|bound| bound.def).filter(is_apt);
         let fallback = apt.clone().next().is_none().then_some(bounds[0].def);
@@ -172,10 +203,15 @@ impl<'a> FileLinker<'_, 'a> {
                 Expr::Member { object, .. } => {
                     let is_path = match self.eval.entity(site.with(object)) {
                         Entity::Value(Ty::Module(_)) => true,
-                        Entity::Value(Ty::Class(_)) => matches!(self.eval.expr(site.with(object)), Expr::SelfType(_)),
-                        holder => holder.def().map(|def| self.eval.symbol(def).kind).is_some_and(|kind| {
-                            kind.is_type() || matches!(kind, SymbolKind::Module | SymbolKind::TypeAlias)
-                        }),
+                        Entity::Value(Ty::Class(_)) => {
+                            matches!(self.eval.expr(site.with(object)), Expr::SelfType(_))
+                        }
+                        holder => {
+                            holder.def().map(|def| self.eval.symbol(def).kind).is_some_and(|kind| {
+                                kind.is_type()
+                                    || matches!(kind, SymbolKind::Module | SymbolKind::TypeAlias)
+                            })
+                        }
                     };
                     if is_path { object } else { break }
                 }
@@ -206,7 +242,10 @@ impl<'a> FileLinker<'_, 'a> {
     fn is_outside(&self, entity: Entity<'a>) -> bool {
         match entity {
             Entity::Value(Ty::Module(Module::Scope(scope))) => self.eval.tree.is_stub(scope.file),
-            _ => entity.is_foreign() || entity.def().is_some_and(|def| self.eval.tree.is_stub(def.file)),
+            _ => {
+                entity.is_foreign()
+                    || entity.def().is_some_and(|def| self.eval.tree.is_stub(def.file))
+            }
         }
     }
 }

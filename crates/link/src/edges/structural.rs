@@ -21,7 +21,8 @@ impl<'a> FileLinker<'_, 'a> {
         for ancestor in self.eval.lineage(ty).types.iter().filter_map(|ancestor| ancestor.def()) {
             for &method in program.extensions.all_members(ancestor) {
                 let namesakes = program.definitions(ty.file, Name::new(tree.name(method)));
-                let owners = namesakes.filter_map(|it| tree.parent(it)).filter(|it| !tree.is_stub(it.file));
+                let owners =
+                    namesakes.filter_map(|it| tree.parent(it)).filter(|it| !tree.is_stub(it.file));
                 let owners = owners.filter(|&it| tree.symbol(it).kind == SymbolKind::Interface);
                 interfaces.extend(owners.take(MAX_INTERFACES_A_NAME));
             }
@@ -43,7 +44,9 @@ impl<'a> FileLinker<'_, 'a> {
         let (tree, own) = (self.eval.tree, self.eval.own_instance(ty));
         let mut pairs = Vec::new();
         for part in self.eval.lineage(interface).types.iter().filter_map(|part| part.def()) {
-            for required in tree.members(part).filter(|&it| tree.symbol(it).kind == SymbolKind::Method) {
+            for required in
+                tree.members(part).filter(|&it| tree.symbol(it).kind == SymbolKind::Method)
+            {
                 match self.eval.member(own, Name::new(tree.name(required)), Space::all()) {
                     Entity::Symbols(&[method, ..]) if self.has_same_signature(method, required) => {
                         pairs.push((method.def, required));
@@ -63,8 +66,16 @@ impl<'a> FileLinker<'_, 'a> {
         let (Some(given), Some(wanted)) = (result(self, method.def), result(self, required)) else {
             return false;
         };
-        let is_open = |ty: Ty<'a>| ty.has(&|part| matches!(part, Ty::Param(_) | Ty::Unknown | Ty::Lambda(..) | Ty::Object(..)));
-        let has_generics = self.eval.tree.parent(required).is_some_and(|it| !self.eval.symbol(it).generics.is_empty());
+        let is_open = |ty: Ty<'a>| {
+            ty.has(&|part| {
+                matches!(part, Ty::Param(_) | Ty::Unknown | Ty::Lambda(..) | Ty::Object(..))
+            })
+        };
+        let has_generics = self
+            .eval
+            .tree
+            .parent(required)
+            .is_some_and(|it| !self.eval.symbol(it).generics.is_empty());
         (given.is_same(wanted) || is_open(given) || is_open(wanted))
             && (has_generics || self.eval.has_same_parameters(method, Bound::plain(required)))
     }

@@ -138,7 +138,9 @@ impl<'a> Eval<'a> {
                 let instance = applied.map_or(instance, |it| self.ty(it).or_else(|| instance));
                 self.construct(call, instance, found);
             }
-            foreign @ Ty::Foreign(..) => found.push(Callee { makes: Some(foreign), ..Callee::OPAQUE }),
+            foreign @ Ty::Foreign(..) => {
+                found.push(Callee { makes: Some(foreign), ..Callee::OPAQUE })
+            }
             Ty::Union(options) => options.iter().for_each(|&it| self.call_value(call, it, found)),
             Ty::Module(module) => {
                 let entity = self.rules.module_value(self, module);
@@ -149,11 +151,15 @@ impl<'a> Eval<'a> {
                 let start = found.len();
                 if !operator.is_empty()
                     && !matches!(value, Ty::Lambda(..))
-                    && let Entity::Symbols(bounds) = self.member(value, Name::new(operator), Space::all())
+                    && let Entity::Symbols(bounds) =
+                        self.member(value, Name::new(operator), Space::all())
                 {
                     self.call_overloads(call, bounds, found);
                     let is_anonymous = !self.traits.links_call_operators;
-                    found[start..].iter_mut().filter(|_| is_anonymous).for_each(|it| it.target = None);
+                    found[start..]
+                        .iter_mut()
+                        .filter(|_| is_anonymous)
+                        .for_each(|it| it.target = None);
                 } else if let Some(signature) = self.signature(value) {
                     found.push(Callee { signature: Some(signature), ..Callee::OPAQUE });
                 }
@@ -188,10 +194,12 @@ impl<'a> Eval<'a> {
     fn construct(&mut self, call: Site, instance: Ty<'a>, found: &mut Vec<Callee<'a>>) {
         let makes = Some(instance);
         let Some(mut class) = instance.def() else {
-            return found.extend((!instance.is_vague()).then_some(Callee { makes, ..Callee::OPAQUE }));
+            return found
+                .extend((!instance.is_vague()).then_some(Callee { makes, ..Callee::OPAQUE }));
         };
         let mut ty = instance.bare();
-        if self.symbol(class).flags.contains(SymbolFlags::ANONYMOUS) && self.traits.ranks_overloads {
+        if self.symbol(class).flags.contains(SymbolFlags::ANONYMOUS) && self.traits.ranks_overloads
+        {
             ty = self.lineage(class).types.get(1).copied().unwrap_or(ty);
             class = ty.def().unwrap_or(class);
         }
@@ -212,7 +220,8 @@ impl<'a> Eval<'a> {
         let is_delegation =
             self.call_parts(call).is_some_and(|(it, _)| matches!(self.expr(it), Expr::Super(_)));
         if found.len() == start {
-            let fields = self.symbol(class).function.map(|it| (InFile::new(class.file, it), &[][..]));
+            let fields =
+                self.symbol(class).function.map(|it| (InFile::new(class.file, it), &[][..]));
             found.push(Callee { target: Some(class), signature: fields, ..Callee::OPAQUE });
         } else if !is_own && !is_delegation {
             // The site names the class, so that is what a search for its uses must find.
@@ -258,8 +267,11 @@ impl<'a> Eval<'a> {
     fn foreign_result(&mut self, call: Site, callee: Ty<'a>) -> Ty<'a> {
         let Some((written, arguments)) = self.call_parts(call) else { return Ty::Unknown };
         let facts = self.facts(call.file);
-        let is_class = |name: StrId| facts[name].starts_with(char::is_uppercase) && self.traits.is_dynamic;
-        if matches!(self.expr(call), Expr::New { .. }) || facts.last_name(written.id).is_some_and(is_class) {
+        let is_class =
+            |name: StrId| facts[name].starts_with(char::is_uppercase) && self.traits.is_dynamic;
+        if matches!(self.expr(call), Expr::New { .. })
+            || facts.last_name(written.id).is_some_and(is_class)
+        {
             return callee;
         }
         let mut inputs = self.map(arguments, |eval, it| eval.value(call.with(it))).to_vec();
@@ -288,7 +300,8 @@ impl<'a> Eval<'a> {
         let arguments = self.call_parts(call).map_or(&[][..], |parts| parts.1);
         let named = arguments.iter().filter_map(|&argument| {
             let Expr::Keyword { name, value } = self.expr(call.with(argument)) else { return None };
-            let field = self.member(instance, self.name(call.file, name), Space::FIELD | Space::VALUE);
+            let field =
+                self.member(instance, self.name(call.file, name), Space::FIELD | Space::VALUE);
             Some((field.def()?, call.with(value)))
         });
         named.collect()
@@ -301,8 +314,14 @@ impl<'a> Eval<'a> {
 
     /// The types of a callee's slots, as the arguments show them. The argument at `pending` is
     /// waiting for the answer, so it and whatever may depend on it are left out.
-    pub(super) fn infer(&mut self, call: Site, callee: Callee<'a>, pending: usize) -> Inference<'a> {
-        let (Some((id, env)), Some((written, arguments))) = (callee.signature, self.call_parts(call))
+    pub(super) fn infer(
+        &mut self,
+        call: Site,
+        callee: Callee<'a>,
+        pending: usize,
+    ) -> Inference<'a> {
+        let (Some((id, env)), Some((written, arguments))) =
+            (callee.signature, self.call_parts(call))
         else {
             return Vec::new();
         };
@@ -310,7 +329,10 @@ impl<'a> Eval<'a> {
         let explicit = if callee.makes.is_none() { self.type_arguments(written) } else { &[] };
         let mut slots = env.to_vec();
         for (position, &generic) in function.generics.iter().enumerate() {
-            slots.push((Slot::Param(id.with(generic)), *explicit.get(position).unwrap_or(&Ty::Unknown)));
+            slots.push((
+                Slot::Param(id.with(generic)),
+                *explicit.get(position).unwrap_or(&Ty::Unknown),
+            ));
         }
         if callee.takes_receiver
             && let Some(&first) = arguments.first().filter(|_| pending > 0)
@@ -345,7 +367,12 @@ impl<'a> Eval<'a> {
     }
 
     /// The declared type of the parameter that an argument of a call meets.
-    pub(super) fn declared_for(&mut self, call: Site, callee: Callee<'a>, position: usize) -> Ty<'a> {
+    pub(super) fn declared_for(
+        &mut self,
+        call: Site,
+        callee: Callee<'a>,
+        position: usize,
+    ) -> Ty<'a> {
         let declared = callee.signature.and_then(|(function, _)| {
             let at = self.parameter_for(call, function, callee.takes_receiver, position)?;
             Some(function.with(self.facts(function.file)[function.id].parameters[at].declared?))
@@ -393,7 +420,11 @@ impl<'a> Eval<'a> {
             }
             holder @ (Ty::Instance(..) | Ty::Object(..)) => {
                 let source = self.underlying(holder);
-                let inner = if source.is_same(holder) { self.rules.callable(self, holder)? } else { source };
+                let inner = if source.is_same(holder) {
+                    self.rules.callable(self, holder)?
+                } else {
+                    source
+                };
                 within(self, inner)
             }
             _ => None,
@@ -401,7 +432,11 @@ impl<'a> Eval<'a> {
     }
 
     /// What calling `callable`, whose signature is `function`, gives.
-    pub(super) fn result_of_signature(&mut self, callable: Ty<'a>, function: InFile<FunctionId>) -> Ty<'a> {
+    pub(super) fn result_of_signature(
+        &mut self,
+        callable: Ty<'a>,
+        function: InFile<FunctionId>,
+    ) -> Ty<'a> {
         if let Ty::Function([bound, ..]) = callable
             && matches!(self.symbol(bound.def).kind, SymbolKind::Variant | SymbolKind::Constructor)
             && let Some(owner) = self.tree.parent(bound.def)
@@ -427,7 +462,9 @@ impl<'a> Eval<'a> {
     pub(super) fn guarded_type(&mut self, call: Site) -> Ty<'a> {
         let Some(&callee) = self.callees(call).first() else { return Ty::Unknown };
         let Some((function, _)) = callee.signature else { return Ty::Unknown };
-        let Some(guarded) = self.facts(function.file)[function.id].guards else { return Ty::Unknown };
+        let Some(guarded) = self.facts(function.file)[function.id].guards else {
+            return Ty::Unknown;
+        };
         let guarded = self.ty(function.with(guarded));
         let slots = self.infer(call, callee, usize::MAX);
         self.substitute(guarded, self.slice(&slots))

@@ -55,7 +55,9 @@ impl<'a> Eval<'a> {
             Ty::Array(&item) | Ty::Map(&[_, item]) => item,
             Ty::Tuple(items) => eval.union(items),
             Ty::Lambda(..) | Ty::Function(_) => eval.yielded(ty, 1).or_else(|| eval.yielded(ty, 0)),
-            _ => eval.rules.element(eval, ty).or_else(|| eval.argument_as(ty, eval.traits.iterables)),
+            _ => {
+                eval.rules.element(eval, ty).or_else(|| eval.argument_as(ty, eval.traits.iterables))
+            }
         })
     }
 

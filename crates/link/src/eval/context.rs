@@ -14,7 +14,8 @@ impl<'a> Eval<'a> {
     /// The type that a lambda's place gives one of its parameters.
     pub(super) fn expected_parameter(&mut self, id: InFile<FunctionId>, position: usize) -> Ty<'a> {
         let Some(expectation) = self.facts(id.file)[id.id].expectation else { return Ty::Unknown };
-        let expected = self.remembered(Question::Expected, id, |it| it.expected(id.with(expectation)));
+        let expected =
+            self.remembered(Question::Expected, id, |it| it.expected(id.with(expectation)));
         match expected {
             Ty::Foreign(..) => self.out_of_library(expected, &[]),
             _ => self.parameter_of(expected, position),
@@ -66,9 +67,16 @@ impl<'a> Eval<'a> {
     }
 
     /// Fills the slots that a call's arguments left open from what is expected of its result.
-    pub(super) fn infer_from_context(&mut self, call: Site, result: Ty<'a>, slots: &mut Inference<'a>) {
+    pub(super) fn infer_from_context(
+        &mut self,
+        call: Site,
+        result: Ty<'a>,
+        slots: &mut Inference<'a>,
+    ) {
         let is_open = |ty| match ty {
-            Ty::Param(param) => slots.iter().any(|it| it.0 == Slot::Param(param) && it.1.is_unknown()),
+            Ty::Param(param) => {
+                slots.iter().any(|it| it.0 == Slot::Param(param) && it.1.is_unknown())
+            }
             _ => false,
         };
         let is_wanted = result.has(&is_open) || matches!(result, Ty::Lambda(..));

@@ -19,12 +19,14 @@ impl<'a> Eval<'a> {
         if generics.is_empty() {
             return outer;
         }
-        self.arena.alloc_slice_fill_with(generics.len() + outer.len(), |at| match generics.get(at) {
-            Some(&generic) => {
-                let given = arguments.get(at).filter(|it| !matches!(it, Ty::Associated(_)));
-                (Slot::Param(InFile::new(def.file, generic)), *given.unwrap_or(&Ty::Unknown))
+        self.arena.alloc_slice_fill_with(generics.len() + outer.len(), |at| {
+            match generics.get(at) {
+                Some(&generic) => {
+                    let given = arguments.get(at).filter(|it| !matches!(it, Ty::Associated(_)));
+                    (Slot::Param(InFile::new(def.file, generic)), *given.unwrap_or(&Ty::Unknown))
+                }
+                None => outer[at - generics.len()],
             }
-            None => outer[at - generics.len()],
         })
     }
 
@@ -89,7 +91,8 @@ impl<'a> Eval<'a> {
         if inner.is_empty() {
             return outer;
         }
-        let mut all = self.map(inner, |eval, (slot, ty)| (slot, eval.substitute(ty, outer))).to_vec();
+        let mut all =
+            self.map(inner, |eval, (slot, ty)| (slot, eval.substitute(ty, outer))).to_vec();
         all.extend(outer.iter().filter(|it| !inner.iter().any(|own| own.0 == it.0)));
         self.slice(&all[..all.len().min(MAX_ENV)])
     }
@@ -163,9 +166,9 @@ impl<'a> Eval<'a> {
                 let env = self.env_of(def, arguments, &[]);
                 Some(self.substitute(inherited, env))
             }),
-            Ty::Both(parts) => {
-                parts.iter().find_map(|&it| self.step(None, |eval| eval.stated_association(it, name)))
-            }
+            Ty::Both(parts) => parts
+                .iter()
+                .find_map(|&it| self.step(None, |eval| eval.stated_association(it, name))),
             Ty::Param(_) | Ty::Projection(_) => {
                 let bound = self.upper_bound(of.bare());
                 self.step(None, |eval| eval.stated_association(bound, name))
@@ -197,13 +200,16 @@ impl<'a> Eval<'a> {
             (Ty::Union(options), _) => {
                 // `T | Promise<T>` takes a promise apart before it takes it whole.
                 for is_bare in [false, true] {
-                    for &option in options.iter().filter(|it| matches!(it, Ty::Param(_)) == is_bare) {
+                    for &option in options.iter().filter(|it| matches!(it, Ty::Param(_)) == is_bare)
+                    {
                         self.unify(option, actual, slots);
                     }
                 }
             }
             (_, Ty::Pointer(&given) | Ty::This(&given)) => self.unify(pattern, given, slots),
-            (_, Ty::Union(options)) => options.iter().for_each(|&it| self.unify(pattern, it, slots)),
+            (_, Ty::Union(options)) => {
+                options.iter().for_each(|&it| self.unify(pattern, it, slots))
+            }
             (Ty::Lambda(..), _) => self.unify_functions(pattern, actual, slots),
             (Ty::Instance(..), Ty::Lambda(..) | Ty::Function(_) | Ty::Class(_)) => {
                 self.unify_functions(pattern, actual, slots);
@@ -264,7 +270,8 @@ impl<'a> Eval<'a> {
             return self.unify(result, instance, slots);
         }
         let Some((given, given_env)) = self.signature(actual) else { return };
-        let (ours, theirs) = (&self.facts(wanted.file)[wanted.id], &self.facts(given.file)[given.id]);
+        let (ours, theirs) =
+            (&self.facts(wanted.file)[wanted.id], &self.facts(given.file)[given.id]);
         // The given function's own type parameters follow from what it will be called with.
         let mut own: Inference<'a> =
             theirs.generics.iter().map(|&it| (Slot::Param(given.with(it)), Ty::Unknown)).collect();
@@ -281,7 +288,9 @@ impl<'a> Eval<'a> {
             self.unify(parameter, other, slots);
         }
         let is_open = |ty| match ty {
-            Ty::Param(param) => slots.iter().any(|it| it.0 == Slot::Param(param) && it.1.is_unknown()),
+            Ty::Param(param) => {
+                slots.iter().any(|it| it.0 == Slot::Param(param) && it.1.is_unknown())
+            }
             _ => matches!(ty, Ty::Lambda(..) | Ty::Object(..)),
         };
         if result.has(&is_open) {

@@ -105,7 +105,8 @@ impl<'a> Eval<'a> {
         match ty.bare() {
             Ty::Instance(def, _) if def == ancestor => Some(ty.bare()),
             Ty::Instance(def, arguments) => {
-                let found = *self.lineage(def).types.iter().find(|it| it.def() == Some(ancestor))?;
+                let found =
+                    *self.lineage(def).types.iter().find(|it| it.def() == Some(ancestor))?;
                 let env = self.env_of(def, arguments, self.slice(&[(Slot::This, ty)]));
                 Some(self.substitute(found, env))
             }

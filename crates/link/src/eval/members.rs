@@ -215,7 +215,8 @@ impl<'a> Eval<'a> {
         let mut is_library = self.tree.is_stub(def.file);
         for &ancestor in &lineage.types[1..] {
             if let Some(above) = ancestor.def().filter(|it| self.tree.is_stub(it.file)) {
-                is_library |= self.symbol(above).kind == SymbolKind::Class && self.builtin(self.traits.root) != Some(above);
+                is_library |= self.symbol(above).kind == SymbolKind::Class
+                    && self.builtin(self.traits.root) != Some(above);
             }
             if !self.may_have(ancestor, name) {
                 continue;
@@ -305,7 +306,8 @@ impl<'a> Eval<'a> {
         }
         for &block in extensions.blocks(subject) {
             let Some(scope) = self.symbol(block).members else { continue };
-            if let Entity::Symbols(bounds) = self.bound_in(InFile::new(block.file, scope), name, space)
+            if let Entity::Symbols(bounds) =
+                self.bound_in(InFile::new(block.file, scope), name, space)
                 && let Some(env) = with_this(self, block)
             {
                 found.extend(bounds.iter().map(|&bound| Bound { env, ..bound }));

@@ -28,11 +28,16 @@ const MAX_TIES: usize = 6;
 
 impl<'a> Eval<'a> {
     /// The overloads that a call may mean: one, unless that is a guess.
-    pub(super) fn select(&mut self, call: Site, all: &'a [Bound<'a>]) -> (&'a [Bound<'a>], Confidence) {
+    pub(super) fn select(
+        &mut self,
+        call: Site,
+        all: &'a [Bound<'a>],
+    ) -> (&'a [Bound<'a>], Confidence) {
         if all.len() == 1 {
             return (all, Confidence::Exact);
         }
-        let is_declaration = |it: &Bound<'a>| self.symbol(it.def).flags.contains(SymbolFlags::DECLARATION);
+        let is_declaration =
+            |it: &Bound<'a>| self.symbol(it.def).flags.contains(SymbolFlags::DECLARATION);
         let mut candidates = all.to_vec();
         // Callers see only the signatures of a function that has one body for all of them.
         if !self.traits.ranks_overloads && candidates.iter().any(is_declaration) {
@@ -41,7 +46,16 @@ impl<'a> Eval<'a> {
         let fallback = self.slice(&candidates[..1]);
         candidates.retain(|&bound| self.takes_arguments(call, bound));
         match candidates[..] {
-            [] => return (fallback, if self.traits.ranks_overloads { Confidence::Inferred } else { Confidence::Exact }),
+            [] => {
+                return (
+                    fallback,
+                    if self.traits.ranks_overloads {
+                        Confidence::Inferred
+                    } else {
+                        Confidence::Exact
+                    },
+                );
+            }
             [_] => return (self.slice(&candidates), Confidence::Exact),
             _ => {}
         }
@@ -60,7 +74,8 @@ impl<'a> Eval<'a> {
         }
         if ties.len() > 1 && least.is_some() && !self.has_unknown_argument(call) {
             let all = ties.clone();
-            let best = all.iter().find(|&&it| all.iter().all(|&other| self.is_as_specific(it, other)));
+            let best =
+                all.iter().find(|&&it| all.iter().all(|&other| self.is_as_specific(it, other)));
             ties = vec![*best.unwrap_or(&all[0])];
         }
         let confidence = if ties.len() == 1 { Confidence::Inferred } else { Confidence::Guess };
@@ -80,7 +95,8 @@ impl<'a> Eval<'a> {
 
     /// Whether the number and the names of the arguments suit a function.
     pub(crate) fn takes_arguments(&self, call: Site, bound: Bound<'a>) -> bool {
-        let (Some((id, function)), Some((_, arguments))) = (self.function_of(bound.def), self.call_parts(call))
+        let (Some((id, function)), Some((_, arguments))) =
+            (self.function_of(bound.def), self.call_parts(call))
         else {
             return false;
         };
@@ -90,7 +106,9 @@ impl<'a> Eval<'a> {
         let takes_receiver = self.takes_receiver(bound);
         let mut met = 0_u64;
         for position in usize::from(takes_receiver)..arguments.len() {
-            let Some(at) = self.parameter_for(call, id, takes_receiver, position) else { return false };
+            let Some(at) = self.parameter_for(call, id, takes_receiver, position) else {
+                return false;
+            };
             met |= 1 << at.min(63);
         }
         function.parameters.iter().enumerate().all(|(at, parameter)| {
@@ -101,14 +119,16 @@ impl<'a> Eval<'a> {
     }
 
     fn cost(&mut self, call: Site, bound: Bound<'a>) -> Option<u32> {
-        let ((id, function), (_, arguments)) = (self.function_of(bound.def)?, self.call_parts(call)?);
+        let ((id, function), (_, arguments)) =
+            (self.function_of(bound.def)?, self.call_parts(call)?);
         let takes_receiver = self.takes_receiver(bound);
         let mut is_packed = function.parameters.iter().any(|it| it.kind == ParameterKind::Rest);
         let mut total = 0_u32;
         for (position, &argument) in arguments.iter().enumerate() {
             let Some(at) = self.parameter_for(call, id, takes_receiver, position) else { continue };
             let parameter = function.parameters[at];
-            let (argument, declared) = (call.with(argument), parameter.declared.map(|it| id.with(it)));
+            let (argument, declared) =
+                (call.with(argument), parameter.declared.map(|it| id.with(it)));
             if declared.is_some_and(|declared| self.are_other_literals(declared, argument)) {
                 return None;
             }
@@ -116,7 +136,9 @@ impl<'a> Eval<'a> {
             let declared = self.substitute(declared, bound.env);
             let given = self.value(argument);
             let whole = match given {
-                Ty::Array(&item) if parameter.kind == ParameterKind::Rest => self.fit(declared, item),
+                Ty::Array(&item) if parameter.kind == ParameterKind::Rest => {
+                    self.fit(declared, item)
+                }
                 _ => None,
             };
             is_packed &= whole.is_none();
@@ -131,7 +153,8 @@ impl<'a> Eval<'a> {
         }
         match (self.expr(declared), self.expr(argument)) {
             (Expr::Literal { kind, text: wanted }, Expr::Literal { text: given, .. }) => {
-                kind != Literal::Null && self.facts(declared.file)[wanted] != self.facts(argument.file)[given]
+                kind != Literal::Null
+                    && self.facts(declared.file)[wanted] != self.facts(argument.file)[given]
             }
             _ => false,
         }
@@ -141,7 +164,9 @@ impl<'a> Eval<'a> {
     pub(crate) fn fit(&mut self, wanted: Ty<'a>, given: Ty<'a>) -> Option<u32> {
         self.step(Some(Cost::PLAUSIBLE), |eval| {
             let (wanted, given) = (wanted.bare(), given.bare());
-            eval.rules.conversion(eval, wanted, given).unwrap_or_else(|| eval.fit_plainly(wanted, given))
+            eval.rules
+                .conversion(eval, wanted, given)
+                .unwrap_or_else(|| eval.fit_plainly(wanted, given))
         })
     }
 
@@ -179,9 +204,13 @@ impl<'a> Eval<'a> {
             (_, Ty::Instance(def, _)) => self.fit_instance(wanted, def, given),
             (Ty::Array(&a), Ty::Array(&b)) => self.fit(a, b).filter(|&cost| cost < Cost::CONVERTED),
             (Ty::Class(&a), Ty::Class(&b)) => self.fit(a, b),
-            (Ty::Instance(def, _), Ty::Tuple(_)) => self.as_ancestor(given, def).map(|_| Cost::STEP),
+            (Ty::Instance(def, _), Ty::Tuple(_)) => {
+                self.as_ancestor(given, def).map(|_| Cost::STEP)
+            }
             _ if std::mem::discriminant(&wanted) == std::mem::discriminant(&given) => Some(0),
-            (Ty::Foreign(..), _) | (Ty::Lambda(..), Ty::Class(_)) => Some(Cost::PLAUSIBLE + Cost::ANY),
+            (Ty::Foreign(..), _) | (Ty::Lambda(..), Ty::Class(_)) => {
+                Some(Cost::PLAUSIBLE + Cost::ANY)
+            }
             _ => self.is_structural(wanted).then_some(Cost::PLAUSIBLE),
         }
     }
@@ -200,14 +229,16 @@ impl<'a> Eval<'a> {
             _ => false,
         });
         if let Some(distance) = distance {
-            let clashes = |(a, b): (&Ty<'a>, &Ty<'a>)| a.def().zip(b.def()).is_some_and(|(a, b)| a != b);
+            let clashes =
+                |(a, b): (&Ty<'a>, &Ty<'a>)| a.def().zip(b.def()).is_some_and(|(a, b)| a != b);
             let is_other = distance == 0 && wanted.parts().iter().zip(given.parts()).any(clashes);
             return Some(distance as u32 * Cost::STEP + if is_other { Cost::PLAUSIBLE } else { 0 });
         }
         let is_primitive = [Literal::String, Literal::Integer, Literal::Bool]
             .into_iter()
             .any(|kind| self.literal(kind).def() == Some(def));
-        let is_library = wanted.def().map_or(matches!(wanted, Ty::Foreign(..)), |it| self.tree.is_stub(it.file));
+        let is_library =
+            wanted.def().map_or(matches!(wanted, Ty::Foreign(..)), |it| self.tree.is_stub(it.file));
         let is_unlisted = matches!(wanted, Ty::Foreign(..)) && self.tree.is_stub(def.file);
         let is_possible = lineage.has_unknown
             || is_library && lineage.has_foreign
@@ -221,7 +252,8 @@ impl<'a> Eval<'a> {
             return matches!(wanted, Ty::Foreign(..)).then_some(Cost::PLAUSIBLE);
         };
         let Ty::Lambda(lambda, _) = given else { return Some(0) };
-        let (expected, lambda) = (&self.facts(expected.file)[expected.id], &self.facts(lambda.file)[lambda.id]);
+        let (expected, lambda) =
+            (&self.facts(expected.file)[expected.id], &self.facts(lambda.file)[lambda.id]);
         if expected.guards.is_some() && lambda.guards.is_none() {
             return None;
         }
@@ -234,7 +266,11 @@ impl<'a> Eval<'a> {
         self.map(&function.parameters, |eval, parameter| {
             let declared = parameter.declared.map_or(Ty::Unknown, |it| eval.ty(id.with(it)));
             let declared = eval.substitute(declared, bound.env);
-            if parameter.kind == ParameterKind::Rest { Ty::Array(eval.alloc(declared)) } else { declared }
+            if parameter.kind == ParameterKind::Rest {
+                Ty::Array(eval.alloc(declared))
+            } else {
+                declared
+            }
         })
     }
 
@@ -258,7 +294,9 @@ impl<'a> Eval<'a> {
         }
         let kind = self.symbol(def).kind;
         let mut bodies: Vec<Def> = all.iter().map(|bound| bound.def).collect();
-        bodies.retain(|&it| !is_declaration(it) && self.symbol(it).kind.is_function() == kind.is_function());
+        bodies.retain(|&it| {
+            !is_declaration(it) && self.symbol(it).kind.is_function() == kind.is_function()
+        });
         if self.traits.ranks_overloads && kind.is_function() && all.len() > 2 {
             bodies.retain(|&it| self.has_same_parameters(Bound::plain(def), Bound::plain(it)));
         }

@@ -38,16 +38,18 @@ impl<'a> Eval<'a> {
 
     /// What an expression refers to, where only some name spaces are wanted, as through an import.
     pub(crate) fn entity_in(&mut self, site: Site, wanted: Space) -> Entity<'a> {
-        let space = match self.expr(site) {
-            Expr::Name { space, .. } | Expr::Member { space, .. } => {
-                if space.intersects(wanted) { space & wanted } else { space }
-            }
-            Expr::Module(_) => Space::all(),
-            Expr::Apply { base, .. } => {
-                return self.step(Entity::Missing, |eval| eval.entity_in(site.with(base), wanted));
-            }
-            _ => return Entity::Value(self.value(site)),
-        };
+        let space =
+            match self.expr(site) {
+                Expr::Name { space, .. } | Expr::Member { space, .. } => {
+                    if space.intersects(wanted) { space & wanted } else { space }
+                }
+                Expr::Module(_) => Space::all(),
+                Expr::Apply { base, .. } => {
+                    return self
+                        .step(Entity::Missing, |eval| eval.entity_in(site.with(base), wanted));
+                }
+                _ => return Entity::Value(self.value(site)),
+            };
         match self.entities.entry((site, space)) {
             Entry::Occupied(known) => return *known.get(),
             Entry::Vacant(place) => place.insert(Entity::Missing),
@@ -129,9 +131,11 @@ impl<'a> Eval<'a> {
                 }
             }
             if let (ScopeKind::Function(function), true) = (kind, traits.sees_members)
-                && let Some(symbol) = facts[function].symbol.filter(|&it| facts[it].extends.is_some())
+                && let Some(symbol) =
+                    facts[function].symbol.filter(|&it| facts[it].extends.is_some())
             {
-                found = found.or_else(|| self.around_subject(Def { file: start.file, symbol }, name, space));
+                found = found
+                    .or_else(|| self.around_subject(Def { file: start.file, symbol }, name, space));
             }
             if matches!(kind, ScopeKind::Module(_)) {
                 found = self.with_shared_names(here, found, name, space);
@@ -167,10 +171,13 @@ impl<'a> Eval<'a> {
             return member;
         }
         let subject = self.own_instance(function).def().filter(|_| self.traits.shares_aliases);
-        let Some((subject, scope)) = subject.and_then(|it| Some((it, self.symbol(it).members?))) else {
+        let Some((subject, scope)) = subject.and_then(|it| Some((it, self.symbol(it).members?)))
+        else {
             return Entity::Missing;
         };
-        let around = |eval: &mut Self| eval.name_in_scopes(InFile::new(subject.file, scope), name, u32::MAX, space);
+        let around = |eval: &mut Self| {
+            eval.name_in_scopes(InFile::new(subject.file, scope), name, u32::MAX, space)
+        };
         let found = self.step(Entity::Missing, around);
         if found.is_foreign() { Entity::Missing } else { found }
     }

@@ -1,6 +1,8 @@
 //! Expressions read as types.
 
-use codeweft_facts::{Def, Expr, Id, Literal, Receiver, Scope, ScopeId, ScopeKind, Space, SymbolId, SymbolKind};
+use codeweft_facts::{
+    Def, Expr, Id, Literal, Receiver, Scope, ScopeId, ScopeKind, Space, SymbolId, SymbolKind,
+};
 
 use super::{Bound, Entity, Eval, Named, Question, Site, Ty};
 use crate::tree::InFile;
@@ -107,7 +109,8 @@ impl<'a> Eval<'a> {
             Entity::Symbols(bounds) => {
                 // Types of one name may differ in the number of their parameters.
                 let takes = |it: &&Bound<'a>| self.symbol(it.def).generics.len() == arguments.len();
-                let fitting = bounds.iter().filter(|it| !self.symbol(it.def).kind.is_data()).find(takes);
+                let fitting =
+                    bounds.iter().filter(|it| !self.symbol(it.def).kind.is_data()).find(takes);
                 self.type_of_symbol(*fitting.unwrap_or(&bounds[0]), arguments)
             }
             Entity::Refined(def, _) => self.type_of_symbol(Bound::plain(def), arguments),
@@ -206,7 +209,9 @@ impl<'a> Eval<'a> {
                 ScopeKind::Members(owner) => owner,
                 ScopeKind::Function(function) => {
                     let function = &facts[function];
-                    let has_instances = |&it: &SymbolId| facts[it].members.is_some() && facts[it].kind.is_function();
+                    let has_instances = |&it: &SymbolId| {
+                        facts[it].members.is_some() && facts[it].kind.is_function()
+                    };
                     match function.symbol {
                         Some(symbol) if facts[symbol].extends.is_some() => symbol,
                         Some(symbol) if has_instances(&symbol) => symbol,

@@ -44,7 +44,9 @@ impl<'a> Eval<'a> {
             Expr::Await(inner) => of(self, inner, Self::awaited),
             Expr::Try(inner) => of(self, inner, |eval, ty| eval.rules.unwrapped(eval, ty)),
             Expr::Pointer(inner) => of(self, inner, |eval, ty| eval.pointer(ty)),
-            Expr::Deref(inner) if matches!(facts[inner], Expr::This(_)) => of(self, inner, |_, ty| ty),
+            Expr::Deref(inner) if matches!(facts[inner], Expr::This(_)) => {
+                of(self, inner, |_, ty| ty)
+            }
             Expr::Deref(inner) => of(self, inner, |eval, ty| match ty {
                 Ty::Pointer(&to) | Ty::Array(&to) => to,
                 _ => eval.rules.deref(eval, ty).unwrap_or(ty),
@@ -52,7 +54,8 @@ impl<'a> Eval<'a> {
             Expr::Index { object, index } => match self.value(site.with(object)) {
                 Ty::Class(&Ty::Instance(def, _)) if !self.symbol(def).generics.is_empty() => {
                     let argument = self.ty(site.with(index));
-                    let arguments = if let Ty::Tuple(all) = argument { all } else { self.slice(&[argument]) };
+                    let arguments =
+                        if let Ty::Tuple(all) = argument { all } else { self.slice(&[argument]) };
                     self.class_of(Ty::Instance(def, arguments))
                 }
                 container => self.indexed(container, Some(site.with(index))),

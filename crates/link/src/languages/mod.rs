@@ -34,14 +34,8 @@ pub(crate) struct Family {
     pub(crate) rules: for<'a> fn(&'a Tree<'a>, &mut Namespaces<'a>) -> Box<dyn Rules + 'a>,
 }
 
-pub(crate) static FAMILIES: &[Family] = &[
-    c::FAMILY,
-    go::FAMILY,
-    java::FAMILY,
-    python::FAMILY,
-    rust::FAMILY,
-    typescript::FAMILY,
-];
+pub(crate) static FAMILIES: &[Family] =
+    &[c::FAMILY, go::FAMILY, java::FAMILY, python::FAMILY, rust::FAMILY, typescript::FAMILY];
 
 /// The position in [`FAMILIES`] of the one that a language belongs to.
 pub(crate) fn family_of(language: Language) -> usize {

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use codeweft_facts::{
-    Def, FunctionId, Literal, Operator, Package, ScopeId, Space, Symbol, SymbolFlags, SymbolKind, Visibility,
+    Def, FunctionId, Literal, Operator, Package, ScopeId, Space, Symbol, SymbolFlags, SymbolKind,
+    Visibility,
 };
 
 use super::Traits;
@@ -51,20 +52,43 @@ pub(crate) trait Rules: Sync {
     fn import<'a>(&self, eval: &mut Eval<'a>, file: u32, specifier: &'a str) -> Entity<'a>;
 
     /// What a name means that no scope of `file` binds.
-    fn outer_name<'a>(&self, eval: &mut Eval<'a>, file: u32, name: Name<'a>, space: Space) -> Entity<'a>;
+    fn outer_name<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        file: u32,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a>;
 
     /// What a name means that no scope can bind.
-    fn keyword<'a>(&self, eval: &mut Eval<'a>, scope: InFile<ScopeId>, name: Name<'a>) -> Option<Entity<'a>> {
+    fn keyword<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        scope: InFile<ScopeId>,
+        name: Name<'a>,
+    ) -> Option<Entity<'a>> {
         None
     }
 
     /// A member that a module has although it does not bind it.
-    fn module_fallback<'a>(&self, eval: &mut Eval<'a>, module: Module, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn module_fallback<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        module: Module,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         Entity::Missing
     }
 
     /// Whether a glob of a module passes on what was found in it.
-    fn glob_gives<'a>(&self, eval: &mut Eval<'a>, module: Module, name: Name<'a>, found: Entity<'a>) -> bool {
+    fn glob_gives<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        module: Module,
+        name: Name<'a>,
+        found: Entity<'a>,
+    ) -> bool {
         true
     }
 
@@ -82,7 +106,9 @@ pub(crate) trait Rules: Sync {
     fn choose(&self, eval: &mut Eval<'_>, from: u32, defs: &mut Vec<Def>) {
         let tree = eval.tree;
         defs.retain(|&it| it.file == from || tree.symbol(it).visibility != Visibility::Private);
-        if !self.traits().ranks_overloads || !defs.iter().all(|&it| tree.symbol(it).kind.is_function()) {
+        if !self.traits().ranks_overloads
+            || !defs.iter().all(|&it| tree.symbol(it).kind.is_function())
+        {
             keep_least(defs, |def| distance(tree, from, def.file));
         }
     }
@@ -106,7 +132,12 @@ pub(crate) trait Rules: Sync {
     fn literal(&self, kind: Literal) -> &'static str;
 
     /// What a type operator of the standard library gives, that its stub cannot express.
-    fn special_type<'a>(&self, eval: &mut Eval<'a>, named: Entity<'a>, arguments: &'a [Ty<'a>]) -> Option<Ty<'a>> {
+    fn special_type<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        named: Entity<'a>,
+        arguments: &'a [Ty<'a>],
+    ) -> Option<Ty<'a>> {
         None
     }
 
@@ -116,13 +147,24 @@ pub(crate) trait Rules: Sync {
     }
 
     /// The type of an operator's result.
-    fn operation<'a>(&self, eval: &mut Eval<'a>, operator: Operator, left: Ty<'a>, right: Ty<'a>) -> Ty<'a> {
+    fn operation<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        operator: Operator,
+        left: Ty<'a>,
+        right: Ty<'a>,
+    ) -> Ty<'a> {
         let is_ours = |ty: Ty<'a>| ty.def().is_some_and(|def| !eval.tree.is_stub(def.file));
         if is_ours(right) && !is_ours(left) && operator != Operator::Shift { right } else { left }
     }
 
     /// The cost of passing `given` for `wanted`, where the language has a say: none if it cannot be.
-    fn conversion<'a>(&self, eval: &mut Eval<'a>, wanted: Ty<'a>, given: Ty<'a>) -> Option<Option<u32>> {
+    fn conversion<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        wanted: Ty<'a>,
+        given: Ty<'a>,
+    ) -> Option<Option<u32>> {
         None
     }
 
@@ -134,22 +176,45 @@ pub(crate) trait Rules: Sync {
     }
 
     /// Whether a member of a smart pointer yields to the one of what it points to.
-    fn prefers_pointee<'a>(&self, eval: &mut Eval<'a>, pointer: Ty<'a>, member: Entity<'a>) -> bool {
+    fn prefers_pointee<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        pointer: Ty<'a>,
+        member: Entity<'a>,
+    ) -> bool {
         false
     }
 
     /// A member that a value gets from outside its type's lineage.
-    fn extension_member<'a>(&self, eval: &mut Eval<'a>, receiver: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn extension_member<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        receiver: Ty<'a>,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         Entity::Missing
     }
 
     /// A member that a type has although neither it nor a supertype defines it.
-    fn class_member<'a>(&self, eval: &mut Eval<'a>, instance: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn class_member<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        instance: Ty<'a>,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         Entity::Missing
     }
 
     /// A member of a function.
-    fn function_member<'a>(&self, eval: &mut Eval<'a>, function: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn function_member<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        function: Ty<'a>,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         Entity::Missing
     }
 
@@ -216,17 +281,32 @@ pub(crate) trait Rules: Sync {
     }
 
     /// The type of a parameter that declares none and whose function is no lambda in a known place.
-    fn untyped_parameter<'a>(&self, eval: &mut Eval<'a>, function: InFile<FunctionId>, position: usize) -> Ty<'a> {
+    fn untyped_parameter<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        function: InFile<FunctionId>,
+        position: usize,
+    ) -> Ty<'a> {
         Ty::Unknown
     }
 
     /// What a function returns once its decorators have had their say.
-    fn decorated_result<'a>(&self, eval: &mut Eval<'a>, function: InFile<FunctionId>, result: Ty<'a>) -> Ty<'a> {
+    fn decorated_result<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        function: InFile<FunctionId>,
+        result: Ty<'a>,
+    ) -> Ty<'a> {
         result
     }
 
     /// Other functions than those that a call names, if its arguments show that it means them.
-    fn redirect<'a>(&self, eval: &mut Eval<'a>, call: Site, named: &'a [Bound<'a>]) -> Option<&'a [Bound<'a>]> {
+    fn redirect<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        call: Site,
+        named: &'a [Bound<'a>],
+    ) -> Option<&'a [Bound<'a>]> {
         None
     }
 
@@ -258,8 +338,14 @@ pub(super) fn functional_method<'a>(eval: &mut Eval<'a>, ty: Ty<'a>) -> Option<T
     let is_open = |def| tree.symbol(def).flags.contains(SymbolFlags::ABSTRACT);
     let is_open_method = |&def: &Def| is_open(def) && tree.name(def) != "equals";
     let lineage = eval.lineage(def);
-    let method = lineage.types.iter().filter_map(|it| it.def()).find_map(|it| tree.members(it).find(is_open_method))?;
-    let Entity::Symbols(all) = eval.member(ty, Name::new(tree.name(method)), Space::METHOD | Space::VALUE) else {
+    let method = lineage
+        .types
+        .iter()
+        .filter_map(|it| it.def())
+        .find_map(|it| tree.members(it).find(is_open_method))?;
+    let Entity::Symbols(all) =
+        eval.member(ty, Name::new(tree.name(method)), Space::METHOD | Space::VALUE)
+    else {
         return None;
     };
     Some(Ty::Function(std::slice::from_ref(all.iter().find(|bound| bound.def == method)?)))

@@ -39,7 +39,8 @@ impl<'t> Includes<'t> {
         if beside.is_some() && !is_system {
             return beside;
         }
-        let is_standard = STANDARD_HEADERS.split(' ').any(|it| Some(it) == wanted.strip_suffix(".h"));
+        let is_standard =
+            STANDARD_HEADERS.split(' ').any(|it| Some(it) == wanted.strip_suffix(".h"));
         let wanted = wanted.trim_start_matches(['.', '/']);
         let namesakes = self.by_name().get(paths::file_name(wanted))?;
         let ranked = namesakes.iter().filter(|&&it| it != file).filter_map(|&candidate| {
@@ -47,7 +48,8 @@ impl<'t> Includes<'t> {
             let root = path.strip_suffix(wanted).filter(|it| it.is_empty() || it.ends_with('/'))?;
             let above_root = root.strip_suffix("include/").unwrap_or(root);
             let is_on_the_way = from.starts_with(above_root) && (!is_system || above_root != root);
-            let is_test_only = self.tree.source(candidate).is_test && !self.tree.source(file).is_test;
+            let is_test_only =
+                self.tree.source(candidate).is_test && !self.tree.source(file).is_test;
             let nearness = Reverse(paths::shared_folders(from, path));
             let rank = (is_test_only, !is_on_the_way, nearness, !path.contains("x86"), root.len());
             (is_on_the_way || !is_standard).then_some((rank, candidate))

@@ -118,7 +118,8 @@ impl Rules for C<'_> {
             return defs.truncate(1);
         }
         let is_promise = |def: &Def| is_declaration(tree, *def) && !tree.is_stub(def.file);
-        let promise = defs.iter().copied().filter(is_promise).find(|it| self.is_visible(eval, it.file));
+        let promise =
+            defs.iter().copied().filter(is_promise).find(|it| self.is_visible(eval, it.file));
         let mut reach = |def: Def| match (tree.symbol(def).kind, self.is_visible(eval, def.file)) {
             _ if tree.is_stub(def.file) => Reach::Standard,
             (_, true) if is_declaration(tree, def) => Reach::Declared,
@@ -127,7 +128,9 @@ impl Rules for C<'_> {
             _ if promise.is_some() && is_linkable(tree, def) => Reach::Promised,
             (_, true) => Reach::Included,
             _ if is_declaration(tree, def) => Reach::Unreachable,
-            _ if is_linkable(tree, def) || includes::is_header(tree.path(def.file)) => Reach::Plausible,
+            _ if is_linkable(tree, def) || includes::is_header(tree.path(def.file)) => {
+                Reach::Plausible
+            }
             // A type that a header only names is defined by the unit that implements it.
             (kind, _) if kind.is_type() && promise.is_some() => Reach::Plausible,
             _ => Reach::Unreachable,
@@ -138,8 +141,15 @@ impl Rules for C<'_> {
         keep_least(defs, |def| {
             let path = tree.path(def.file);
             let is_test_only = tree.source(def.file).is_test && !tree.source(home).is_test;
-            let near_promise = (stem(path) != stem(header), Reverse(paths::shared_folders(header, path)));
-            (reach(def), is_test_only, def.file != from, near_promise, distance(tree, home, def.file))
+            let near_promise =
+                (stem(path) != stem(header), Reverse(paths::shared_folders(header, path)));
+            (
+                reach(def),
+                is_test_only,
+                def.file != from,
+                near_promise,
+                distance(tree, home, def.file),
+            )
         });
     }
 

@@ -50,7 +50,8 @@ impl Rules for Go<'_> {
         let files = eval.program.namespaces.scopes(namespace).iter().map(|scope| scope.file);
         files.min_by_key(|&file| {
             let path = tree.path(file);
-            let is_namesake = paths::file_name(paths::without_extension(path)) == paths::file_name(paths::folder(path));
+            let is_namesake = paths::file_name(paths::without_extension(path))
+                == paths::file_name(paths::folder(path));
             (path.ends_with("_test.go"), !is_namesake, file)
         })
     }
@@ -59,12 +60,20 @@ impl Rules for Go<'_> {
         self.modules.import(file, specifier)
     }
 
-    fn outer_name<'a>(&self, eval: &mut Eval<'a>, file: u32, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn outer_name<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        file: u32,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         let builtins = self.modules.stub("builtin");
-        let builtin = builtins.map_or(Entity::Missing, |it| eval.bound_in(file_scope(it), name, space));
+        let builtin =
+            builtins.map_or(Entity::Missing, |it| eval.bound_in(file_scope(it), name, space));
         builtin.or_else(|| imported_as(eval, file, name.text)).or_else(|| {
             // A library's package may have another name than its path suggests.
-            let is_ours = eval.program.definitions(file, name).any(|it| !eval.tree.is_stub(it.file));
+            let is_ours =
+                eval.program.definitions(file, name).any(|it| !eval.tree.is_stub(it.file));
             if is_ours { Entity::Missing } else { Entity::foreign(name) }
         })
     }
@@ -72,7 +81,9 @@ impl Rules for Go<'_> {
     fn choose(&self, eval: &mut Eval<'_>, from: u32, defs: &mut Vec<Def>) {
         if defs.len() > 1 {
             let (tree, wanted) = (eval.tree, Platforms::of(eval.tree, eval.home));
-            keep_least(defs, |def| (wanted.distance(Platforms::of(tree, def.file)), distance(tree, from, def.file)));
+            keep_least(defs, |def| {
+                (wanted.distance(Platforms::of(tree, def.file)), distance(tree, from, def.file))
+            });
         }
     }
 

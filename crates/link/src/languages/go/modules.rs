@@ -49,7 +49,8 @@ impl<'t> Modules<'t> {
         for facts in self.tree.files_of(FAMILY.name).map(|file| self.tree.facts(file)) {
             for &expr in facts.exprs.items() {
                 let Expr::Module(path) = expr else { continue };
-                let mut splits = facts[path].match_indices('/').map(|(at, _)| facts[path].split_at(at));
+                let mut splits =
+                    facts[path].match_indices('/').map(|(at, _)| facts[path].split_at(at));
                 let split = splits.find(|(_, rest)| self.folders.contains_key(&rest[1..]));
                 if let Some((prefix, _)) = split.filter(|(prefix, _)| prefix.contains('.')) {
                     *votes.entry(prefix).or_default() += 1;
@@ -71,7 +72,8 @@ impl<'t> Modules<'t> {
             Some((!is_near, at(folder, paths::within(prefix, path)?)?))
         });
         let package = own.min_by_key(|found| found.0).map(|found| found.1).or_else(|| {
-            let relative = if path.starts_with('.') { path.to_owned() } else { format!("vendor/{path}") };
+            let relative =
+                if path.starts_with('.') { path.to_owned() } else { format!("vendor/{path}") };
             paths::folders_above(from).find_map(|folder| at(folder, &relative))
         });
         match package.filter(|_| !self.tree.is_stub(file)) {
@@ -93,14 +95,25 @@ impl<'t> Modules<'t> {
                 .collect(),
             ..Package::default()
         };
-        let mut packages: Vec<Package> = self.tree.manifests(FAMILY.is_manifest).map(describe).collect();
+        let mut packages: Vec<Package> =
+            self.tree.manifests(FAMILY.is_manifest).map(describe).collect();
         let main = Name::new("main");
-        for file in self.tree.files_of(FAMILY.name).filter(|&it| package_name(self.tree, it) == "main") {
+        for file in
+            self.tree.files_of(FAMILY.name).filter(|&it| package_name(self.tree, it) == "main")
+        {
             let path = self.tree.path(file);
-            let is_program = !self.tree.facts(file).bindings_named(ScopeId::FILE, main.text, main.key).is_empty();
-            let around = packages.iter_mut().filter(|it| paths::within(paths::folder(&it.manifest), path).is_some());
-            if let Some(package) = around.max_by_key(|it| it.manifest.len()).filter(|_| is_program) {
-                let folder = Some(paths::folder(path)).filter(|it| !it.is_empty()).unwrap_or(&package.name);
+            let is_program = !self
+                .tree
+                .facts(file)
+                .bindings_named(ScopeId::FILE, main.text, main.key)
+                .is_empty();
+            let around = packages
+                .iter_mut()
+                .filter(|it| paths::within(paths::folder(&it.manifest), path).is_some());
+            if let Some(package) = around.max_by_key(|it| it.manifest.len()).filter(|_| is_program)
+            {
+                let folder =
+                    Some(paths::folder(path)).filter(|it| !it.is_empty()).unwrap_or(&package.name);
                 let command = paths::file_name(folder).to_owned();
                 package.entry_points.push(EntryPoint { command, file: path.to_owned() });
             }
@@ -118,7 +131,8 @@ fn package_name<'t>(tree: &Tree<'t>, file: u32) -> &'t str {
 fn prefixes(manifest: Manifest<'_>) -> impl Iterator<Item = (&str, String)> {
     let folder = paths::folder(manifest.path);
     let word = |text| str::split_whitespace(text).next().map(|word| word.trim_matches('"'));
-    let own = directives(manifest.text, "module").filter_map(word).map(|it| (it, folder.to_owned()));
+    let own =
+        directives(manifest.text, "module").filter_map(word).map(|it| (it, folder.to_owned()));
     own.chain(directives(manifest.text, "replace").filter_map(move |line| {
         let (old, new) = line.split_once("=>")?;
         Some((word(old)?, paths::join(folder, word(new).filter(|it| it.starts_with('.'))?)?))

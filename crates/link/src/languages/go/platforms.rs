@@ -7,8 +7,20 @@ use crate::tree::Tree;
 
 /// In the order in which they are assumed, where code could be built for several.
 const SYSTEMS: [&str; 14] = [
-    "linux", "darwin", "windows", "freebsd", "openbsd", "netbsd", "dragonfly", "solaris", "illumos",
-    "aix", "android", "plan9", "js", "wasip1",
+    "linux",
+    "darwin",
+    "windows",
+    "freebsd",
+    "openbsd",
+    "netbsd",
+    "dragonfly",
+    "solaris",
+    "illumos",
+    "aix",
+    "android",
+    "plan9",
+    "js",
+    "wasip1",
 ];
 const ARCHITECTURES: [&str; 9] =
     ["amd64", "arm64", "386", "arm", "ppc64le", "riscv64", "s390x", "mips", "wasm"];
@@ -31,7 +43,8 @@ impl<'t> Platforms<'t> {
             _ => None,
         });
         let constraint = constraint.filter(|it| it.len() <= MAX_CONSTRAINT_BYTES).unwrap_or("");
-        let stem = paths::file_name(paths::without_extension(tree.path(file))).trim_end_matches("_test");
+        let stem =
+            paths::file_name(paths::without_extension(tree.path(file))).trim_end_matches("_test");
         let suffixes = stem.split('_').skip(1).collect::<Vec<_>>().into_iter().rev().take(2);
         let by_name = suffixes.map_while(platform).fold(u128::MAX, |all, bits| all & bits);
         let by_line = if constraint.is_empty() { u128::MAX } else { any_of(&mut { constraint }) };
@@ -47,11 +60,17 @@ impl<'t> Platforms<'t> {
 }
 
 fn platform(tag: &str) -> Option<u128> {
-    let pairs = SYSTEMS.iter().flat_map(|system| ARCHITECTURES.iter().map(move |it| (*system, *it)));
+    let pairs =
+        SYSTEMS.iter().flat_map(|system| ARCHITECTURES.iter().map(move |it| (*system, *it)));
     let holds = |(system, architecture)| {
-        tag == system || tag == architecture || tag == "unix" && !["windows", "plan9", "js", "wasip1"].contains(&system)
+        tag == system
+            || tag == architecture
+            || tag == "unix" && !["windows", "plan9", "js", "wasip1"].contains(&system)
     };
-    let bits = pairs.enumerate().filter(|&(_, pair)| holds(pair)).fold(0, |bits, (bit, _)| bits | 1 << bit);
+    let bits = pairs
+        .enumerate()
+        .filter(|&(_, pair)| holds(pair))
+        .fold(0, |bits, (bit, _)| bits | 1 << bit);
     (bits != 0).then_some(bits)
 }
 

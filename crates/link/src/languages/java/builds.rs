@@ -6,7 +6,8 @@ use roxmltree::{Document, Node};
 use crate::{Manifest, paths};
 
 pub(super) fn describe(manifest: Manifest<'_>) -> Package {
-    let package = if manifest.path.ends_with(".xml") { maven(manifest.text) } else { gradle(manifest) };
+    let package =
+        if manifest.path.ends_with(".xml") { maven(manifest.text) } else { gradle(manifest) };
     Package { manifest: manifest.path.to_owned(), ..package }
 }
 

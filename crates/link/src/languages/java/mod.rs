@@ -57,7 +57,10 @@ fn package_of<'t>(tree: &Tree<'t>, file: u32) -> &'t str {
 
 /// The package of a name within another, or else something of a library.
 fn subpackage<'a>(eval: &Eval<'a>, parent: NamespaceId, name: Name<'a>) -> Entity<'a> {
-    eval.program.namespaces.child(parent, name.text).map_or(Entity::foreign(name), Entity::namespace)
+    eval.program
+        .namespaces
+        .child(parent, name.text)
+        .map_or(Entity::foreign(name), Entity::namespace)
 }
 
 impl Rules for Java<'_> {
@@ -84,13 +87,29 @@ impl Rules for Java<'_> {
         self.module_fallback(eval, Module::Namespace(self.root), Name::new(specifier), Space::TYPE)
     }
 
-    fn outer_name<'a>(&self, eval: &mut Eval<'a>, file: u32, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn outer_name<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        file: u32,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         eval.namespace_definitions(self.java_lang, file, name, space).or_else(|| {
-            if space.contains(Space::TYPE) { subpackage(eval, self.root, name) } else { Entity::Missing }
+            if space.contains(Space::TYPE) {
+                subpackage(eval, self.root, name)
+            } else {
+                Entity::Missing
+            }
         })
     }
 
-    fn module_fallback<'a>(&self, eval: &mut Eval<'a>, module: Module, name: Name<'a>, _: Space) -> Entity<'a> {
+    fn module_fallback<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        module: Module,
+        name: Name<'a>,
+        _: Space,
+    ) -> Entity<'a> {
         let Module::Namespace(parent) = module else { return Entity::Missing };
         subpackage(eval, parent, name)
     }
@@ -116,13 +135,20 @@ impl Rules for Java<'_> {
         }
         let lineage = options[0].def().map_or(&[][..], |def| eval.lineage(def).types);
         let shared = lineage.iter().filter_map(|ancestor| ancestor.def()).find_map(|ancestor| {
-            let seen: Option<Vec<Ty<'a>>> = options.iter().map(|&it| eval.as_ancestor(it, ancestor)).collect();
+            let seen: Option<Vec<Ty<'a>>> =
+                options.iter().map(|&it| eval.as_ancestor(it, ancestor)).collect();
             Some(seen?[0])
         });
         shared.unwrap_or(Ty::Union(options))
     }
 
-    fn operation<'a>(&self, eval: &mut Eval<'a>, operator: Operator, left: Ty<'a>, right: Ty<'a>) -> Ty<'a> {
+    fn operation<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        operator: Operator,
+        left: Ty<'a>,
+        right: Ty<'a>,
+    ) -> Ty<'a> {
         let string = eval.literal(Literal::String);
         if operator == Operator::Add && [left, right].iter().any(|it| it.def() == string.def()) {
             return string;
@@ -130,15 +156,28 @@ impl Rules for Java<'_> {
         let right = if operator == Operator::Shift { left } else { right };
         let int = eval.literal(Literal::Integer);
         let is_logical = left.def() == eval.literal(Literal::Bool).def();
-        if is_logical { left } else { primitives::widest(eval, &[left, right, int]).unwrap_or(Ty::FOREIGN) }
+        if is_logical {
+            left
+        } else {
+            primitives::widest(eval, &[left, right, int]).unwrap_or(Ty::FOREIGN)
+        }
     }
 
-    fn conversion<'a>(&self, eval: &mut Eval<'a>, wanted: Ty<'a>, given: Ty<'a>) -> Option<Option<u32>> {
+    fn conversion<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        wanted: Ty<'a>,
+        given: Ty<'a>,
+    ) -> Option<Option<u32>> {
         primitives::conversion(eval, wanted, given)
     }
 
     fn array_member<'a>(&self, eval: &mut Eval<'a>, _: Ty<'a>, name: Name<'a>) -> Entity<'a> {
-        if name.text == "length" { Entity::Value(eval.literal(Literal::Integer)) } else { Entity::FOREIGN }
+        if name.text == "length" {
+            Entity::Value(eval.literal(Literal::Integer))
+        } else {
+            Entity::FOREIGN
+        }
     }
 
     fn callable<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Option<Ty<'a>> {

@@ -20,7 +20,8 @@ const CHAR: usize = 3;
 fn classify<'a>(eval: &Eval<'a>, ty: Ty<'a>) -> Option<(usize, bool)> {
     let name = eval.tree.name(ty.def().filter(|def| eval.tree.is_stub(def.file))?);
     let is_named = |path: &str| path.split_once(':').is_some_and(|(_, last)| last == name);
-    let position = PRIMITIVES.iter().position(|&(plain, boxed)| is_named(plain) || is_named(boxed))?;
+    let position =
+        PRIMITIVES.iter().position(|&(plain, boxed)| is_named(plain) || is_named(boxed))?;
     Some((position, name.starts_with(char::is_uppercase)))
 }
 
@@ -35,7 +36,11 @@ pub(super) fn widest<'a>(eval: &mut Eval<'a>, tys: &[Ty<'a>]) -> Option<Ty<'a>> 
     Some(eval.builtin_instance(PRIMITIVES[*positions?.iter().max()?].0, &[]))
 }
 
-pub(super) fn conversion<'a>(eval: &mut Eval<'a>, wanted: Ty<'a>, given: Ty<'a>) -> Option<Option<u32>> {
+pub(super) fn conversion<'a>(
+    eval: &mut Eval<'a>,
+    wanted: Ty<'a>,
+    given: Ty<'a>,
+) -> Option<Option<u32>> {
     let boxing = |cost: u32| cost + Cost::CONVERTED;
     Some(match (classify(eval, wanted), classify(eval, given)) {
         (Some((to, false)), Some((from, false))) => widening(from, to),

@@ -32,10 +32,12 @@ const ROOT_SETTINGS: &[&[&str]] = &[
 pub(super) fn read(tree: &Tree<'_>) -> Vec<Project> {
     let read = |manifest: Manifest<'_>| {
         let is_toml = manifest.path.ends_with(".toml");
-        let mut project = if is_toml { pyproject(manifest.text)? } else { setup_cfg(manifest.text) };
+        let mut project =
+            if is_toml { pyproject(manifest.text)? } else { setup_cfg(manifest.text) };
         manifest.path.clone_into(&mut project.package.manifest);
         let roots = project.roots.iter().map(String::as_str).chain(["src", "."]);
-        project.roots = roots.filter_map(|it| paths::join(paths::folder(manifest.path), it)).collect();
+        project.roots =
+            roots.filter_map(|it| paths::join(paths::folder(manifest.path), it)).collect();
         Some(project)
     };
     tree.manifests(FAMILY.is_manifest).filter_map(read).collect()
@@ -44,7 +46,8 @@ pub(super) fn read(tree: &Tree<'_>) -> Vec<Project> {
 fn pyproject(text: &str) -> Option<Project> {
     let document = Value::Table(text.parse::<Table>().ok()?);
     let tool = |keys: &[&str]| keys.iter().try_fold(document.get("tool")?, |at, key| at.get(key));
-    let field = |key| document.get("project").and_then(|it| it.get(key)).or_else(|| tool(&["poetry", key]));
+    let field =
+        |key| document.get("project").and_then(|it| it.get(key)).or_else(|| tool(&["poetry", key]));
     let text_of = |key| field(key).and_then(Value::as_str).unwrap_or("").to_owned();
 
     let mut roots: Vec<&str> = ROOT_SETTINGS.iter().flat_map(|keys| strings(tool(keys))).collect();
@@ -68,7 +71,8 @@ fn pyproject(text: &str) -> Option<Project> {
 }
 
 fn setup_cfg(text: &str) -> Project {
-    let mut project = Project { package: Package::default(), roots: Vec::new(), scripts: Vec::new() };
+    let mut project =
+        Project { package: Package::default(), roots: Vec::new(), scripts: Vec::new() };
     let (mut section, mut key) = ("", "");
     for line in text.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])) {
         let mut value = line.trim();
@@ -86,7 +90,9 @@ fn setup_cfg(text: &str) -> Project {
             ("options", "install_requires", _) => {
                 project.package.dependencies.push(requirement_name(value));
             }
-            ("options", "package_dir", Some(("", root))) => project.roots.push(root.trim().to_owned()),
+            ("options", "package_dir", Some(("", root))) => {
+                project.roots.push(root.trim().to_owned())
+            }
             ("options.entry_points", "console_scripts", Some((command, target))) => {
                 project.scripts.push(script(command, target));
             }

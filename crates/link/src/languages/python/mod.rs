@@ -4,7 +4,8 @@ mod manifests;
 mod modules;
 
 use codeweft_facts::{
-    Def, Expr, ExprId, FunctionId, Language, Literal, Meaning, Operator, Package, ScopeId, Space, SymbolKind,
+    Def, Expr, ExprId, FunctionId, Language, Literal, Meaning, Operator, Package, ScopeId, Space,
+    SymbolKind,
 };
 
 use super::{Family, Rules, Traits};
@@ -67,18 +68,36 @@ impl Rules for Python<'_> {
         self.modules.import(file, specifier)
     }
 
-    fn outer_name<'a>(&self, eval: &mut Eval<'a>, file: u32, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn outer_name<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        file: u32,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         let Some(builtins) = self.modules.stub("builtins") else { return Entity::Missing };
         // Importing a module of a package also binds it in that package's `__init__`.
         (eval.bound_in(file_scope(builtins), name, space))
             .or_else(|| self.modules.submodule(Module::Scope(file_scope(file)), name.text))
     }
 
-    fn module_fallback<'a>(&self, _: &mut Eval<'a>, module: Module, name: Name<'a>, _: Space) -> Entity<'a> {
+    fn module_fallback<'a>(
+        &self,
+        _: &mut Eval<'a>,
+        module: Module,
+        name: Name<'a>,
+        _: Space,
+    ) -> Entity<'a> {
         self.modules.submodule(module, name.text)
     }
 
-    fn glob_gives<'a>(&self, eval: &mut Eval<'a>, module: Module, name: Name<'a>, found: Entity<'a>) -> bool {
+    fn glob_gives<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        module: Module,
+        name: Name<'a>,
+        found: Entity<'a>,
+    ) -> bool {
         let Module::Scope(scope) = module else { return false };
         let listed = is_in_dunder_all(eval, scope.file, name.text);
         listed.unwrap_or(!name.text.starts_with('_') || found.is_foreign())
@@ -99,7 +118,13 @@ impl Rules for Python<'_> {
         }
     }
 
-    fn operation<'a>(&self, eval: &mut Eval<'a>, operator: Operator, left: Ty<'a>, right: Ty<'a>) -> Ty<'a> {
+    fn operation<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        operator: Operator,
+        left: Ty<'a>,
+        right: Ty<'a>,
+    ) -> Ty<'a> {
         let [method, reflected] = match operator {
             Operator::Add => ["__add__", "__radd__"],
             Operator::Subtract => ["__sub__", "__rsub__"],
@@ -115,12 +140,23 @@ impl Rules for Python<'_> {
         match (is_ours(left), is_ours(right)) {
             (true, _) => eval.call_member(left, method).unwrap_or(left),
             (_, true) => eval.call_member(right, reflected).unwrap_or(left),
-            _ if operator == Operator::Add && left.has(&Ty::is_unknown) && left.def() == right.def() => right,
+            _ if operator == Operator::Add
+                && left.has(&Ty::is_unknown)
+                && left.def() == right.def() =>
+            {
+                right
+            }
             _ => left,
         }
     }
 
-    fn class_member<'a>(&self, eval: &mut Eval<'a>, _: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn class_member<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        _: Ty<'a>,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         let metaclass = eval.builtin_instance("builtins:type", &[]);
         let found = eval.member(metaclass, name, space);
         if found.is_foreign() { Entity::Missing } else { found }
@@ -128,17 +164,22 @@ impl Rules for Python<'_> {
 
     fn field_value<'a>(&self, eval: &mut Eval<'a>, field: Bound<'a>, stored: Ty<'a>) -> Ty<'a> {
         let is_attribute = field.env.iter().any(|entry| entry.0 == Slot::This);
-        if !is_attribute || field.through_type || stored.def().is_none_or(|it| eval.tree.is_stub(it.file)) {
+        if !is_attribute
+            || field.through_type
+            || stored.def().is_none_or(|it| eval.tree.is_stub(it.file))
+        {
             return stored;
         }
-        let Entity::Symbols(getters) = eval.member(stored, Name::new("__get__"), Space::all()) else {
+        let Entity::Symbols(getters) = eval.member(stored, Name::new("__get__"), Space::all())
+        else {
             return stored;
         };
         // Of a descriptor's overloads, the one for instances is the one that gives no descriptor.
         let results = eval.map(getters, |eval, getter| {
             let Some(function) = eval.symbol(getter.def).function else { return Ty::Unknown };
             let result = eval.returns(InFile::new(getter.def.file, function));
-            let options = if let Ty::Union(options) = result { options } else { eval.slice(&[result]) };
+            let options =
+                if let Ty::Union(options) = result { options } else { eval.slice(&[result]) };
             eval.union_of(options, |eval, option| match option {
                 Ty::This(_) => Ty::Unknown,
                 _ => eval.substitute(option, getter.env),
@@ -159,7 +200,12 @@ impl Rules for Python<'_> {
         next.map_or(Ty::Unknown, |next| eval.awaited(next))
     }
 
-    fn untyped_parameter<'a>(&self, eval: &mut Eval<'a>, function: InFile<FunctionId>, position: usize) -> Ty<'a> {
+    fn untyped_parameter<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        function: InFile<FunctionId>,
+        position: usize,
+    ) -> Ty<'a> {
         let facts = eval.facts(function.file);
         let Some(symbol) = facts[function.id].symbol else { return Ty::Unknown };
         let name = eval.name(function.file, facts[function.id].parameters[position].name);
@@ -167,7 +213,12 @@ impl Rules for Python<'_> {
         overridden_parameter(eval, def, name).or_else(|| fixture(eval, def, name))
     }
 
-    fn decorated_result<'a>(&self, eval: &mut Eval<'a>, function: InFile<FunctionId>, result: Ty<'a>) -> Ty<'a> {
+    fn decorated_result<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        function: InFile<FunctionId>,
+        result: Ty<'a>,
+    ) -> Ty<'a> {
         let Some(symbol) = eval.facts(function.file)[function.id].symbol else { return result };
         let def = Def { file: function.file, symbol };
         let manager = if has_decorator(eval, def, "contextmanager") {
@@ -202,7 +253,8 @@ fn is_in_dunder_all(eval: &Eval<'_>, file: u32, name: &str) -> Option<bool> {
         if facts[items].iter().any(|&item| matches!(facts[item], Expr::Spread(_))) {
             return None;
         }
-        let is_it = |&it: &ExprId| matches!(facts[it], Expr::Literal { text, .. } if &facts[text] == name);
+        let is_it =
+            |&it: &ExprId| matches!(facts[it], Expr::Literal { text, .. } if &facts[text] == name);
         is_listed = Some(is_listed == Some(true) || facts[items].iter().any(is_it));
     }
     is_listed
@@ -211,7 +263,9 @@ fn is_in_dunder_all(eval: &Eval<'_>, file: u32, name: &str) -> Option<bool> {
 /// The type that the method which `method` overrides declares for a parameter.
 fn overridden_parameter<'a>(eval: &mut Eval<'a>, method: Def, parameter: Name<'a>) -> Ty<'a> {
     let class = eval.tree.parent(method).filter(|&it| eval.symbol(it).kind == SymbolKind::Class);
-    let Some(class) = class.filter(|&it| !eval.symbol(it).bases.is_empty()) else { return Ty::Unknown };
+    let Some(class) = class.filter(|&it| !eval.symbol(it).bases.is_empty()) else {
+        return Ty::Unknown;
+    };
     let (own, name) = (eval.own_instance(class), Name::new(eval.tree.name(method)));
     let Entity::Symbols(&[above]) = eval.member_above(own, own, name, Space::all()) else {
         return Ty::Unknown;
@@ -225,7 +279,8 @@ fn overridden_parameter<'a>(eval: &mut Eval<'a>, method: Def, parameter: Name<'a
 /// What the pytest fixture gives that a test's or another fixture's parameter is named after.
 fn fixture<'a>(eval: &mut Eval<'a>, user: Def, name: Name<'a>) -> Ty<'a> {
     let tree = eval.tree;
-    let is_run_by_pytest = tree.name(user).starts_with("test") || has_decorator(eval, user, "fixture");
+    let is_run_by_pytest =
+        tree.name(user).starts_with("test") || has_decorator(eval, user, "fixture");
     if !tree.source(user.file).is_test || !is_run_by_pytest {
         return Ty::Unknown;
     }

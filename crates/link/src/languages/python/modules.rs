@@ -62,7 +62,8 @@ impl<'t> Modules<'t> {
                 modules.top_packages.entry(paths::file_name(folder)).or_default().push(file);
             }
         }
-        modules.root_name = modules.is_package_folder("").then(|| modules.vote_root_name()).flatten();
+        modules.root_name =
+            modules.is_package_folder("").then(|| modules.vote_root_name()).flatten();
         modules
     }
 
@@ -115,14 +116,17 @@ impl<'t> Modules<'t> {
         let mut declared: Vec<&str> =
             self.projects.iter().flat_map(|it| &it.roots).map(String::as_str).collect();
         declared.sort_by_key(|root| usize::MAX - paths::shared_folders(root, self.tree.path(file)));
-        let roots: Vec<&str> = above.filter(|it| !self.is_package_folder(it)).chain(declared).collect();
+        let roots: Vec<&str> =
+            above.filter(|it| !self.is_package_folder(it)).chain(declared).collect();
         let is_regular = |root: &&&str| {
             let found = paths::join(root, top).and_then(|path| self.files.get(path.as_str()));
             found.is_some_and(|&found| found != file || is_package(self.tree.path(file)))
         };
         let mut regular = roots.iter().filter(is_regular).peekable();
         if regular.peek().is_some() {
-            return Some(regular.find_map(|root| self.below(root, names)).unwrap_or(Entity::Missing));
+            return Some(
+                regular.find_map(|root| self.below(root, names)).unwrap_or(Entity::Missing),
+            );
         }
         if self.stub(top).is_some() {
             return None;
@@ -163,7 +167,8 @@ impl<'t> Modules<'t> {
         let path = module_path(self.tree.path(file));
         let mut above = paths::folders_above(self.tree.path(file));
         let outermost = above.clone().filter(|it| self.is_package_folder(it)).last();
-        let root = outermost.map(paths::folder).or_else(|| above.find(|it| paths::file_name(it) == "src"));
+        let root =
+            outermost.map(paths::folder).or_else(|| above.find(|it| paths::file_name(it) == "src"));
         let inner = root.and_then(|root| paths::within(root, path)).unwrap_or(path);
         let parts = self.root_name.into_iter().chain(inner.split('/').filter(|it| !it.is_empty()));
         parts.collect::<Vec<_>>().join(".")
@@ -172,12 +177,16 @@ impl<'t> Modules<'t> {
     pub(super) fn packages(&self) -> Vec<Package> {
         let package = |project: &Project| {
             let library = (String::new(), project.package.name.to_lowercase().replace('-', "_"));
-            let entry_points = [library].iter().chain(&project.scripts).filter_map(|(command, module)| {
-                let path = module.replace('.', "/");
-                let at = |root: &String| self.files.get(paths::join(root, &path)?.as_str());
-                let file = self.tree.path(*project.roots.iter().find_map(at)?).to_owned();
-                Some(EntryPoint { command: command.clone(), file })
-            }).collect();
+            let entry_points = [library]
+                .iter()
+                .chain(&project.scripts)
+                .filter_map(|(command, module)| {
+                    let path = module.replace('.', "/");
+                    let at = |root: &String| self.files.get(paths::join(root, &path)?.as_str());
+                    let file = self.tree.path(*project.roots.iter().find_map(at)?).to_owned();
+                    Some(EntryPoint { command: command.clone(), file })
+                })
+                .collect();
             Package { entry_points, ..project.package.clone() }
         };
         self.projects.iter().filter(|it| !it.package.name.is_empty()).map(package).collect()

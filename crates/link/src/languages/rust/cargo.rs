@@ -21,10 +21,14 @@ pub(super) struct CargoPackage {
 
 pub(super) fn read(tree: &Tree<'_>) -> Vec<CargoPackage> {
     let parse = |text: &str| text.parse::<Table>().ok().map(Value::Table);
-    let manifests: Vec<(&str, Value)> =
-        tree.manifests(FAMILY.is_manifest).filter_map(|it| Some((it.path, parse(it.text)?))).collect();
-    let workspaces: Vec<(&str, &Value)> =
-        manifests.iter().filter_map(|(path, it)| Some((paths::folder(path), it.get("workspace")?))).collect();
+    let manifests: Vec<(&str, Value)> = tree
+        .manifests(FAMILY.is_manifest)
+        .filter_map(|it| Some((it.path, parse(it.text)?)))
+        .collect();
+    let workspaces: Vec<(&str, &Value)> = manifests
+        .iter()
+        .filter_map(|(path, it)| Some((paths::folder(path), it.get("workspace")?)))
+        .collect();
     let read = |(path, manifest): &(&str, Value)| {
         let around = workspaces.iter().filter(|(folder, _)| paths::within(folder, path).is_some());
         package(tree, path, manifest, around.max_by_key(|it| it.0.len()).map(|it| it.1))
@@ -32,7 +36,12 @@ pub(super) fn read(tree: &Tree<'_>) -> Vec<CargoPackage> {
     manifests.iter().filter_map(read).collect()
 }
 
-fn package(tree: &Tree<'_>, path: &str, manifest: &Value, workspace: Option<&Value>) -> Option<CargoPackage> {
+fn package(
+    tree: &Tree<'_>,
+    path: &str,
+    manifest: &Value,
+    workspace: Option<&Value>,
+) -> Option<CargoPackage> {
     fn text<'v>(table: Option<&'v Value>, key: &str) -> Option<&'v str> {
         table?.get(key)?.as_str()
     }
@@ -53,7 +62,8 @@ fn package(tree: &Tree<'_>, path: &str, manifest: &Value, workspace: Option<&Val
         Some(EntryPoint { command: command.to_owned(), file: tree.path(root?).to_owned() })
     });
 
-    let conditional = || manifest.get("target").and_then(Value::as_table).into_iter().flat_map(Table::values);
+    let conditional =
+        || manifest.get("target").and_then(Value::as_table).into_iter().flat_map(Table::values);
     let listed = |kind: &'static str| {
         let tables = [manifest].into_iter().chain(conditional());
         tables.filter_map(move |it| it.get(kind)?.as_table()).flatten().map(|(key, spec)| {
@@ -67,13 +77,19 @@ fn package(tree: &Tree<'_>, path: &str, manifest: &Value, workspace: Option<&Val
         package: Package {
             manifest: path.to_owned(),
             name: name.to_owned(),
-            description: text(manifest.get("package"), "description").unwrap_or("").trim().to_owned(),
+            description: text(manifest.get("package"), "description")
+                .unwrap_or("")
+                .trim()
+                .to_owned(),
             dependencies: listed("dependencies").map(|(_, package)| package).collect(),
             entry_points: entry_points.collect(),
         },
         library_name: text(manifest.get("lib"), "name").unwrap_or(name).replace('-', "_"),
         library,
         roots: all_targets.filter_map(|it| file(text(Some(it), "path")?)).chain(library).collect(),
-        dependencies: ["dependencies", "dev-dependencies", "build-dependencies"].into_iter().flat_map(listed).collect(),
+        dependencies: ["dependencies", "dev-dependencies", "build-dependencies"]
+            .into_iter()
+            .flat_map(listed)
+            .collect(),
     })
 }

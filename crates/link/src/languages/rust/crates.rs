@@ -51,7 +51,8 @@ impl<'t> Crates<'t> {
         };
         // A file that a library and a test both declare belongs to the library.
         let mut files: Vec<u32> = tree.files_of(FAMILY.name).collect();
-        files.sort_by_key(|&file| (tree.source(file).is_test, tree.path(file).ends_with("main.rs")));
+        files
+            .sort_by_key(|&file| (tree.source(file).is_test, tree.path(file).ends_with("main.rs")));
         for &file in &files {
             crates.declare_modules(file, &roots);
         }
@@ -72,20 +73,25 @@ impl<'t> Crates<'t> {
             if it.kind != SymbolKind::Module || !it.flags.contains(SymbolFlags::DECLARATION) {
                 continue;
             }
-            let around = std::iter::successors(it.parent, |&it| facts[it].parent).map(|it| &facts[it]);
+            let around =
+                std::iter::successors(it.parent, |&it| facts[it].parent).map(|it| &facts[it]);
             let mut inline: Vec<_> = around.filter(|it| it.kind == SymbolKind::Module).collect();
             let module = inline.first().and_then(|it| it.members).unwrap_or(ScopeId::FILE);
-            let is_for_tests = inline.iter().chain([&it]).any(|it| it.flags.contains(SymbolFlags::TEST_SUPPORT));
+            let is_for_tests =
+                inline.iter().chain([&it]).any(|it| it.flags.contains(SymbolFlags::TEST_SUPPORT));
             inline.pop();
             let inner: String = inline.iter().rev().flat_map(|it| [&facts[it.name], "/"]).collect();
             let name = &facts[it.name];
             let at = |folder, relative: &str| self.tree.file_at(&paths::join(folder, relative)?);
             let body = match it.value.map(|value| facts[value]) {
-                Some(Expr::Literal { text, .. }) => [paths::folder(path), paths::without_extension(path)]
-                    .into_iter()
-                    .find_map(|folder| at(folder, &format!("{inner}{}", &facts[text]))),
+                Some(Expr::Literal { text, .. }) => {
+                    [paths::folder(path), paths::without_extension(path)]
+                        .into_iter()
+                        .find_map(|folder| at(folder, &format!("{inner}{}", &facts[text])))
+                }
                 _ => folders.iter().find_map(|folder| {
-                    at(folder, &format!("{inner}{name}.rs")).or_else(|| at(folder, &format!("{inner}{name}/mod.rs")))
+                    at(folder, &format!("{inner}{name}.rs"))
+                        .or_else(|| at(folder, &format!("{inner}{name}/mod.rs")))
                 }),
             };
             let Some(body) = body.filter(|&body| body != file) else { continue };
@@ -107,13 +113,15 @@ impl<'t> Crates<'t> {
         let inside = ["mod.rs", "lib.rs", "main.rs"].map(|it| paths::join(folder, it));
         let mut candidates = inside.into_iter().flatten().chain([format!("{folder}.rs")]);
         if let Some(parent) = candidates.find_map(|it| self.tree.file_at(&it)) {
-            self.parents.insert(file, Parent { module: file_scope(parent), name, is_for_tests: false });
+            self.parents
+                .insert(file, Parent { module: file_scope(parent), name, is_for_tests: false });
             self.undeclared.insert((parent, name), file);
         }
     }
 
     fn ancestry(&self, file: u32) -> impl Iterator<Item = &Parent<'t>> {
-        std::iter::successors(self.parents.get(&file), |it| self.parents.get(&it.module.file)).take(MAX_LEVELS)
+        std::iter::successors(self.parents.get(&file), |it| self.parents.get(&it.module.file))
+            .take(MAX_LEVELS)
     }
 
     /// The root file of a file's crate.
@@ -134,15 +142,27 @@ impl<'t> Crates<'t> {
         self.bodies.get(&declaration).copied()
     }
 
-    pub(super) fn undeclared_module(&self, parent: InFile<ScopeId>, name: &str) -> Option<InFile<ScopeId>> {
+    pub(super) fn undeclared_module(
+        &self,
+        parent: InFile<ScopeId>,
+        name: &str,
+    ) -> Option<InFile<ScopeId>> {
         let undeclared: &FxHashMap<(u32, &str), u32> = &self.undeclared;
-        undeclared.get(&(parent.file, name)).filter(|_| parent.id == ScopeId::FILE).copied().map(file_scope)
+        undeclared
+            .get(&(parent.file, name))
+            .filter(|_| parent.id == ScopeId::FILE)
+            .copied()
+            .map(file_scope)
     }
 
     pub(super) fn module_around(&self, scope: InFile<ScopeId>) -> InFile<ScopeId> {
         let facts = self.tree.facts(scope.file);
         let mut scopes = std::iter::successors(Some(scope.id), |&scope| facts[scope].parent);
-        scope.with(scopes.find(|&it| matches!(facts[it].kind, ScopeKind::Module(_))).unwrap_or(ScopeId::FILE))
+        scope.with(
+            scopes
+                .find(|&it| matches!(facts[it].kind, ScopeKind::Module(_)))
+                .unwrap_or(ScopeId::FILE),
+        )
     }
 
     pub(super) fn parent(&self, module: InFile<ScopeId>) -> Option<InFile<ScopeId>> {
@@ -153,7 +173,8 @@ impl<'t> Crates<'t> {
     }
 
     fn package_of(&self, file: u32) -> Option<&CargoPackage> {
-        let mut folders = paths::folders_above(self.tree.path(file)).filter(|_| !self.tree.is_stub(file));
+        let mut folders =
+            paths::folders_above(self.tree.path(file)).filter(|_| !self.tree.is_stub(file));
         folders.find_map(|folder| self.package_in.get(folder)).map(|&it| &self.packages[it])
     }
 
@@ -165,19 +186,25 @@ impl<'t> Crates<'t> {
         }
         own.dependencies.iter().find_map(|(alias, package)| {
             let namesakes = self.packages_named.get(package)?.iter().map(|&it| &self.packages[it]);
-            let nearest = namesakes.max_by_key(|it| paths::shared_folders(&it.package.manifest, &own.package.manifest))?;
+            let nearest = namesakes.max_by_key(|it| {
+                paths::shared_folders(&it.package.manifest, &own.package.manifest)
+            })?;
             nearest.library.filter(|_| alias == name || nearest.library_name == name)
         })
     }
 
     pub(super) fn is_listed_dependency(&self, file: u32, name: &str) -> bool {
-        self.package_of(file).is_some_and(|it| it.dependencies.iter().any(|(alias, _)| alias == name))
+        self.package_of(file)
+            .is_some_and(|it| it.dependencies.iter().any(|(alias, _)| alias == name))
     }
 
     /// Whether the package of `file` is that of `other`, or depends on it.
     pub(super) fn depends_on(&self, file: u32, other: u32) -> bool {
-        let (Some(own), Some(other)) = (self.package_of(file), self.package_of(other)) else { return false };
-        std::ptr::eq(own, other) || own.dependencies.iter().any(|(_, name)| *name == other.package.name)
+        let (Some(own), Some(other)) = (self.package_of(file), self.package_of(other)) else {
+            return false;
+        };
+        std::ptr::eq(own, other)
+            || own.dependencies.iter().any(|(_, name)| *name == other.package.name)
     }
 
     pub(super) fn module_name(&self, file: u32) -> String {

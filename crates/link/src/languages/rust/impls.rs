@@ -28,7 +28,8 @@ fn contract<'a>(eval: &mut Eval<'a>, block: Def) -> Option<Ty<'a>> {
 }
 
 fn is_accessible(eval: &Eval<'_>, crates: &Crates<'_>, member: Def) -> bool {
-    eval.symbol(member).visibility != Visibility::Private || crates.is_within(eval.home, member.file)
+    eval.symbol(member).visibility != Visibility::Private
+        || crates.is_within(eval.home, member.file)
 }
 
 /// Whether the home may call a trait's methods. It errs towards yes.
@@ -41,10 +42,16 @@ fn is_in_scope(eval: &Eval<'_>, contract: Def) -> bool {
         || imports.any(|import| &facts[import.name] == name)
 }
 
-pub(super) fn prefers_pointee<'a>(eval: &mut Eval<'a>, crates: &Crates<'_>, pointer: Ty<'a>, member: Entity<'a>) -> bool {
+pub(super) fn prefers_pointee<'a>(
+    eval: &mut Eval<'a>,
+    crates: &Crates<'_>,
+    pointer: Ty<'a>,
+    member: Entity<'a>,
+) -> bool {
     let (Some(def), Some(owner)) = (member.def(), pointer.def()) else { return false };
     let Some(holder) = eval.tree.parent(def) else { return false };
-    let is_of_trait = eval.symbol(holder).kind == SymbolKind::Trait || contract(eval, holder).is_some();
+    let is_of_trait =
+        eval.symbol(holder).kind == SymbolKind::Trait || contract(eval, holder).is_some();
     // A method that takes `Pin<&mut Self>` is called on the pin and belongs to what is pinned.
     let is_pin = eval.tree.is_stub(owner.file) && eval.tree.name(owner) == "Pin";
     if is_of_trait {
@@ -55,13 +62,21 @@ pub(super) fn prefers_pointee<'a>(eval: &mut Eval<'a>, crates: &Crates<'_>, poin
 }
 
 /// A method that `impl<T: Bound> Trait for T` gives a receiver.
-pub(super) fn blanket_member<'a>(eval: &mut Eval<'a>, receiver: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
-    let (ty, through_type) = if let Ty::Class(&ty) = receiver { (ty, true) } else { (receiver, false) };
+pub(super) fn blanket_member<'a>(
+    eval: &mut Eval<'a>,
+    receiver: Ty<'a>,
+    name: Name<'a>,
+    space: Space,
+) -> Entity<'a> {
+    let (ty, through_type) =
+        if let Ty::Class(&ty) = receiver { (ty, true) } else { (receiver, false) };
     if matches!(ty, Ty::Module(_) | Ty::Union(_)) {
         return Entity::Missing;
     }
     for &block in eval.program.extensions.blankets(name) {
-        let Some(contract @ Ty::Instance(contract_def, _)) = contract(eval, block) else { continue };
+        let Some(contract @ Ty::Instance(contract_def, _)) = contract(eval, block) else {
+            continue;
+        };
         let Ty::Param(param) = eval.own_instance(block) else { continue };
         let bound = eval.declared_bound(param);
         if !is_in_scope(eval, contract_def) || !satisfies(eval, ty, bound) {
@@ -71,7 +86,11 @@ pub(super) fn blanket_member<'a>(eval: &mut Eval<'a>, receiver: Ty<'a>, name: Na
         let env = eval.extension_env(block, ty).unwrap_or_default();
         let mut found = Vec::new();
         if let Some(def) = eval.bound_in(InFile::new(block.file, scope), name, space).def() {
-            found.push(Bound { def, env: eval.slice(&[env, &[(Slot::This, ty)]].concat()), through_type });
+            found.push(Bound {
+                def,
+                env: eval.slice(&[env, &[(Slot::This, ty)]].concat()),
+                through_type,
+            });
         } else {
             let contract = eval.substitute(contract, env);
             eval.own_members(contract, ty, name, space, &mut found);
@@ -95,8 +114,11 @@ fn satisfies<'a>(eval: &mut Eval<'a>, ty: Ty<'a>, bound: Ty<'a>) -> bool {
         Ty::Foreign(key, _) => {
             let is_it = |it: &Ty<'a>| matches!(it, Ty::Foreign(other, _) if *other == key);
             let own = eval.upper_bound(ty.bare());
-            let is_marker = ["Sized", "Send", "Sync", "Unpin"].iter().any(|it| Name::new(it).key == key);
-            is_marker || is_library || own.has(&|it| is_it(&it))
+            let is_marker =
+                ["Sized", "Send", "Sync", "Unpin"].iter().any(|it| Name::new(it).key == key);
+            is_marker
+                || is_library
+                || own.has(&|it| is_it(&it))
                 || own.def().is_some_and(|def| eval.lineage(def).types.iter().any(is_it))
         }
         Ty::Lambda(..) => matches!(ty, Ty::Lambda(..) | Ty::Function(_)),
@@ -105,9 +127,14 @@ fn satisfies<'a>(eval: &mut Eval<'a>, ty: Ty<'a>, bound: Ty<'a>) -> bool {
 }
 
 /// The implementation that `Trait::method(..)` means, where the type is known.
-pub(super) fn implementation<'a>(eval: &mut Eval<'a>, call: Site, named: &'a [Bound<'a>]) -> Option<&'a [Bound<'a>]> {
+pub(super) fn implementation<'a>(
+    eval: &mut Eval<'a>,
+    call: Site,
+    named: &'a [Bound<'a>],
+) -> Option<&'a [Bound<'a>]> {
     let &[method @ Bound { through_type: true, .. }] = named else { return None };
-    let contract_def = eval.tree.parent(method.def).filter(|&it| eval.symbol(it).kind == SymbolKind::Trait)?;
+    let contract_def =
+        eval.tree.parent(method.def).filter(|&it| eval.symbol(it).kind == SymbolKind::Trait)?;
     let (callee, arguments) = eval.call_parts(call)?;
     let Expr::Member { object, .. } = eval.expr(callee) else { return None };
     let Ty::Class(written) = eval.value(call.with(object)) else { return None };

@@ -59,10 +59,12 @@ impl Rust<'_> {
         let is_macro = |&def: &Def| tree.symbol(def).kind == SymbolKind::Macro;
         let is_reachable = |def: &Def| {
             self.crates.root(def.file) == root
-                || tree.symbol(*def).visibility == Visibility::Public && self.crates.depends_on(file, def.file)
+                || tree.symbol(*def).visibility == Visibility::Public
+                    && self.crates.depends_on(file, def.file)
         };
         let macros = eval.program.definitions(file, name).filter(is_macro).filter(is_reachable);
-        let best = macros.min_by_key(|&def| (conditions::is_off(tree, def), distance(tree, file, def.file)));
+        let best = macros
+            .min_by_key(|&def| (conditions::is_off(tree, def), distance(tree, file, def.file)));
         best.map_or(Entity::Missing, |def| eval.single(def))
     }
 }
@@ -96,7 +98,12 @@ impl Rules for Rust<'_> {
         }
     }
 
-    fn keyword<'a>(&self, _: &mut Eval<'a>, scope: InFile<ScopeId>, name: Name<'a>) -> Option<Entity<'a>> {
+    fn keyword<'a>(
+        &self,
+        _: &mut Eval<'a>,
+        scope: InFile<ScopeId>,
+        name: Name<'a>,
+    ) -> Option<Entity<'a>> {
         let module = match name.text {
             "crate" | "$crate" => Some(file_scope(self.crates.root(scope.file))),
             "self" => Some(self.crates.module_around(scope)),
@@ -106,29 +113,52 @@ impl Rules for Rust<'_> {
         Some(module.map_or(Entity::Missing, Entity::scope))
     }
 
-    fn outer_name<'a>(&self, eval: &mut Eval<'a>, file: u32, name: Name<'a>, space: Space) -> Entity<'a> {
-        let may_be_crate = space.contains(Space::TYPE) && !name.text.starts_with(char::is_uppercase);
+    fn outer_name<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        file: u32,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
+        let may_be_crate =
+            space.contains(Space::TYPE) && !name.text.starts_with(char::is_uppercase);
         let mut found = if may_be_crate { self.external(file, name.text) } else { Entity::Missing };
         if let (Entity::Missing, Some(std)) = (found, self.std) {
             let prelude = eval.bound_in(file_scope(std), Name::new("prelude"), Space::TYPE);
             let prelude = eval.value_of(prelude);
-            found = Some(eval.member(prelude, name, space)).filter(|it| !it.is_foreign()).unwrap_or(found);
+            found = Some(eval.member(prelude, name, space))
+                .filter(|it| !it.is_foreign())
+                .unwrap_or(found);
         }
         if space.contains(Space::MACRO) && (found.is_missing() || space == Space::MACRO) {
             found = self.textual_macro(eval, file, name).or_else(|| found);
         }
-        if found.is_missing() && may_be_crate && !self.crates.is_listed_dependency(file, name.text) {
+        if found.is_missing() && may_be_crate && !self.crates.is_listed_dependency(file, name.text)
+        {
             found = eval.bound_in(file_scope(self.crates.root(file)), name, Space::TYPE);
         }
-        if may_be_crate || space == Space::MACRO { found.or_else(|| Entity::foreign(name)) } else { found }
+        if may_be_crate || space == Space::MACRO {
+            found.or_else(|| Entity::foreign(name))
+        } else {
+            found
+        }
     }
 
-    fn module_fallback<'a>(&self, eval: &mut Eval<'a>, module: Module, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn module_fallback<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        module: Module,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         let Module::Scope(scope) = module else { return Entity::Missing };
         let module = match name.text {
             "super" => self.crates.parent(scope),
             "self" => Some(scope),
-            _ => self.crates.undeclared_module(scope, name.text).filter(|_| space.contains(Space::TYPE)),
+            _ => self
+                .crates
+                .undeclared_module(scope, name.text)
+                .filter(|_| space.contains(Space::TYPE)),
         };
         match module {
             Some(module) => Entity::scope(module),
@@ -137,7 +167,13 @@ impl Rules for Rust<'_> {
         }
     }
 
-    fn glob_gives<'a>(&self, eval: &mut Eval<'a>, module: Module, _: Name<'a>, found: Entity<'a>) -> bool {
+    fn glob_gives<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        module: Module,
+        _: Name<'a>,
+        found: Entity<'a>,
+    ) -> bool {
         let (Module::Scope(scope), Some(def)) = (module, found.def()) else { return true };
         eval.symbol(def).visibility != Visibility::Private
             || def.file != scope.file
@@ -189,11 +225,22 @@ impl Rules for Rust<'_> {
         Some(eval.projection(ty, Name::new("Target")))
     }
 
-    fn prefers_pointee<'a>(&self, eval: &mut Eval<'a>, pointer: Ty<'a>, member: Entity<'a>) -> bool {
+    fn prefers_pointee<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        pointer: Ty<'a>,
+        member: Entity<'a>,
+    ) -> bool {
         impls::prefers_pointee(eval, &self.crates, pointer, member)
     }
 
-    fn extension_member<'a>(&self, eval: &mut Eval<'a>, receiver: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn extension_member<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        receiver: Ty<'a>,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         impls::blanket_member(eval, receiver, name, space)
     }
 
@@ -235,7 +282,12 @@ impl Rules for Rust<'_> {
         self.deref(eval, ty)
     }
 
-    fn redirect<'a>(&self, eval: &mut Eval<'a>, call: Site, named: &'a [Bound<'a>]) -> Option<&'a [Bound<'a>]> {
+    fn redirect<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        call: Site,
+        named: &'a [Bound<'a>],
+    ) -> Option<&'a [Bound<'a>]> {
         impls::implementation(eval, call, named)
     }
 }

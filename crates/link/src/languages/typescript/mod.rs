@@ -4,7 +4,9 @@ mod modules;
 mod package_json;
 mod tsconfig;
 
-use codeweft_facts::{Def, Expr, FileFacts, Language, Literal, Package, ScopeId, Space, Symbol, SymbolKind};
+use codeweft_facts::{
+    Def, Expr, FileFacts, Language, Literal, Package, ScopeId, Space, Symbol, SymbolKind,
+};
 
 use super::rules::{distance, keep_least};
 use super::{Family, Rules, Traits};
@@ -38,7 +40,12 @@ static TRAITS: Traits = Traits {
     generators: ["globals:Generator", "globals:AsyncGenerator"],
     future: "globals:Promise",
     awaitables: &["globals:PromiseLike"],
-    iterables: &["globals:Iterable", "globals:AsyncIterable", "globals:Iterator", "globals:AsyncIterator"],
+    iterables: &[
+        "globals:Iterable",
+        "globals:AsyncIterable",
+        "globals:Iterator",
+        "globals:AsyncIterator",
+    ],
     ..Traits::PLAIN
 };
 
@@ -59,7 +66,8 @@ impl<'t> TypeScript<'t> {
                 namespaces.join(file_scope(file), globals);
             }
             let is_global = |it: &&_| is_global_block(facts, it);
-            for scope in facts.symbols.items().iter().filter(is_global).filter_map(|it| it.members) {
+            for scope in facts.symbols.items().iter().filter(is_global).filter_map(|it| it.members)
+            {
                 namespaces.join(InFile::new(file, scope), globals);
             }
         }
@@ -69,7 +77,11 @@ impl<'t> TypeScript<'t> {
     fn whole_export<'a>(eval: &mut Eval<'a>, module: Module) -> Entity<'a> {
         let Module::Scope(scope) = module else { return Entity::Missing };
         let exports = eval.facts(scope.file).exports.filter(|_| scope.id == ScopeId::FILE);
-        eval.bound_in(scope.with(exports.unwrap_or(scope.id)), Name::new(WHOLE_EXPORT), Space::all())
+        eval.bound_in(
+            scope.with(exports.unwrap_or(scope.id)),
+            Name::new(WHOLE_EXPORT),
+            Space::all(),
+        )
     }
 }
 
@@ -105,11 +117,24 @@ impl Rules for TypeScript<'_> {
         }
     }
 
-    fn outer_name<'a>(&self, eval: &mut Eval<'a>, file: u32, name: Name<'a>, space: Space) -> Entity<'a> {
-        eval.namespace_definitions(self.globals, file, name, space).or_else(|| Entity::foreign(name))
+    fn outer_name<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        file: u32,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
+        eval.namespace_definitions(self.globals, file, name, space)
+            .or_else(|| Entity::foreign(name))
     }
 
-    fn module_fallback<'a>(&self, eval: &mut Eval<'a>, module: Module, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn module_fallback<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        module: Module,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         let whole = Self::whole_export(eval, module);
         let value = eval.value_of(whole);
         match eval.member(value, name, space) {
@@ -133,16 +158,20 @@ impl Rules for TypeScript<'_> {
         // A module does not lean on the globals of scripts, unless they are declared for it.
         let is_module = tree.facts(from).exports.is_some() || tree.is_stub(from);
         defs.retain(|def| {
-            let is_declared = tree.path(def.file).ends_with(".d.ts") || tree.facts(def.file).exports.is_some();
+            let is_declared =
+                tree.path(def.file).ends_with(".d.ts") || tree.facts(def.file).exports.is_some();
             def.file == from || tree.is_stub(def.file) || !is_module || is_declared
         });
-        keep_least(defs, |def| (def.file != from, !tree.is_stub(def.file), distance(tree, from, def.file)));
+        keep_least(defs, |def| {
+            (def.file != from, !tree.is_stub(def.file), distance(tree, from, def.file))
+        });
         defs.sort_by_key(|&def| tree.symbol(def).kind == SymbolKind::Interface);
     }
 
     fn is_open_type(&self, tree: &Tree<'_>, def: Def) -> bool {
         let is_module = tree.facts(def.file).exports.is_some();
-        let is_top_level = tree.parent(def).is_some_and(|it| tree.symbol(it).kind == SymbolKind::Module);
+        let is_top_level =
+            tree.parent(def).is_some_and(|it| tree.symbol(it).kind == SymbolKind::Module);
         let is_declared = tree.is_stub(def.file) || tree.path(def.file).ends_with(".d.ts");
         is_top_level && (is_module || is_declared)
     }
@@ -156,11 +185,18 @@ impl Rules for TypeScript<'_> {
         }
     }
 
-    fn special_type<'a>(&self, eval: &mut Eval<'a>, named: Entity<'a>, arguments: &'a [Ty<'a>]) -> Option<Ty<'a>> {
+    fn special_type<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        named: Entity<'a>,
+        arguments: &'a [Ty<'a>],
+    ) -> Option<Ty<'a>> {
         let &first = arguments.first()?;
         let key = match named {
             Entity::Value(Ty::Foreign(key, _)) => key,
-            _ => Name::new(eval.tree.name(named.def().filter(|it| eval.tree.is_stub(it.file))?)).key,
+            _ => {
+                Name::new(eval.tree.name(named.def().filter(|it| eval.tree.is_stub(it.file))?)).key
+            }
         };
         if key == Name::new("Awaited").key {
             Some(eval.awaited(first))
@@ -175,7 +211,13 @@ impl Rules for TypeScript<'_> {
         }
     }
 
-    fn class_member<'a>(&self, eval: &mut Eval<'a>, instance: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn class_member<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        instance: Ty<'a>,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         match (name.text, instance.def()) {
             ("prototype", _) => Entity::Value(instance),
             (_, Some(def)) => merged_member(eval, def, name, space),
@@ -183,13 +225,20 @@ impl Rules for TypeScript<'_> {
         }
     }
 
-    fn function_member<'a>(&self, eval: &mut Eval<'a>, function: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
+    fn function_member<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        function: Ty<'a>,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
         match (name.text, function) {
             ("bind" | "call" | "apply" | "name" | "length" | "toString", _) => Entity::FOREIGN,
             ("prototype", Ty::Function(bounds)) => Entity::Value(Ty::Instance(bounds[0].def, &[])),
             (_, Ty::Function(bounds)) => {
                 let own = Ty::Instance(bounds[0].def, &[]);
-                merged_member(eval, bounds[0].def, name, space).or_else(|| eval.member(own, name, space))
+                merged_member(eval, bounds[0].def, name, space)
+                    .or_else(|| eval.member(own, name, space))
             }
             _ => Entity::Missing,
         }
@@ -206,19 +255,24 @@ impl Rules for TypeScript<'_> {
         let signature = eval.member(ty, Name::new(TRAITS.index_operator), Space::all());
         match eval.value_of(signature) {
             Ty::Function(_) => eval.call_member(ty, TRAITS.index_operator).unwrap_or(Ty::Unknown),
-            _ if signature.is_missing() || signature.is_foreign() => eval.argument_as(ty, &[TRAITS.array]),
+            _ if signature.is_missing() || signature.is_foreign() => {
+                eval.argument_as(ty, &[TRAITS.array])
+            }
             item => item,
         }
     }
 
     fn special_result<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Ty<'a>> {
-        let Expr::Member { object, name, .. } = eval.expr(eval.call_parts(call)?.0) else { return None };
+        let Expr::Member { object, name, .. } = eval.expr(eval.call_parts(call)?.0) else {
+            return None;
+        };
         let method = &eval.facts(call.file)[name];
         if !matches!(method, "bind" | "call" | "apply") {
             return None;
         }
         let function = eval.value(call.with(object));
-        let (id, env) = matches!(function, Ty::Function(_) | Ty::Lambda(..)).then(|| eval.signature(function))??;
+        let (id, env) = matches!(function, Ty::Function(_) | Ty::Lambda(..))
+            .then(|| eval.signature(function))??;
         let result = if method == "bind" { function } else { eval.returns(id) };
         Some(eval.substitute(result, env))
     }
@@ -228,7 +282,8 @@ impl Rules for TypeScript<'_> {
 fn merged_member<'a>(eval: &mut Eval<'a>, def: Def, name: Name<'a>, space: Space) -> Entity<'a> {
     let tree = eval.tree;
     let own = Name::new(tree.name(def));
-    let is_twin = |&it: &Def| tree.symbol(it).kind == SymbolKind::Module && tree.name(it) == own.text;
+    let is_twin =
+        |&it: &Def| tree.symbol(it).kind == SymbolKind::Module && tree.name(it) == own.text;
     let twin = tree.parent(def).and_then(|parent| tree.members(parent).find(is_twin));
     let module = twin.map_or(Ty::Unknown, |twin| eval.module_of(twin));
     eval.member(module, name, space)

@@ -46,7 +46,9 @@ impl<'t> Modules<'t> {
             return None;
         } else if specifier.starts_with('.') {
             let path = paths::join(paths::folder(from), specifier)?;
-            return self.at(&path).or_else(|| self.own_package(from, |it| self.source_of(it, &path)));
+            return self
+                .at(&path)
+                .or_else(|| self.own_package(from, |it| self.source_of(it, &path)));
         }
         let mapped = self.configs.candidates(from, specifier).iter().find_map(|path| self.at(path));
         mapped
@@ -54,10 +56,13 @@ impl<'t> Modules<'t> {
             .or_else(|| self.in_package(from, specifier))
             .or_else(|| {
                 // Aliases that frameworks set up in code, or in configuration that they generate.
-                let aliases = [("@/", "src"), ("~/", "src"), ("@/", ""), ("~/", ""), ("$lib", "src/lib")];
+                let aliases =
+                    [("@/", "src"), ("~/", "src"), ("@/", ""), ("~/", ""), ("$lib", "src/lib")];
                 aliases.iter().find_map(|(alias, folder)| {
                     let rest = format!("{folder}/{}", specifier.strip_prefix(alias)?);
-                    self.own_package(from, |package| self.at(&paths::join(package.folder(), &rest)?))
+                    self.own_package(from, |package| {
+                        self.at(&paths::join(package.folder(), &rest)?)
+                    })
                 })
             })
     }
@@ -93,11 +98,14 @@ impl<'t> Modules<'t> {
     fn source_of(&self, package: &PackageJson, built: &str) -> Option<u32> {
         let mut rest = paths::within(package.folder(), built)?;
         while let Some((folder, inner)) = rest.split_once('/') {
-            if !OUTPUT_FOLDERS.iter().any(|output| folder.split(['-', '.']).next() == Some(output)) {
+            if !OUTPUT_FOLDERS.iter().any(|output| folder.split(['-', '.']).next() == Some(output))
+            {
                 break;
             }
             rest = inner;
-            let at = |root| self.file_or_index(&paths::join(package.folder(), &format!("{root}/{rest}"))?);
+            let at = |root| {
+                self.file_or_index(&paths::join(package.folder(), &format!("{root}/{rest}"))?)
+            };
             if let Some(file) = ["src", "source"].into_iter().find_map(at) {
                 return Some(file);
             } else if rest.starts_with("src/") {
@@ -120,7 +128,8 @@ impl<'t> Modules<'t> {
     fn file(&self, path: &str) -> Option<u32> {
         let emitted = [".d.ts", ".d.mts", ".d.cts", ".js", ".jsx", ".mjs", ".cjs"];
         let stem = emitted.iter().find_map(|extension| path.strip_suffix(extension));
-        let is_script = |&file: &u32| FAMILY.languages.contains(&self.tree.facts(file).language.name());
+        let is_script =
+            |&file: &u32| FAMILY.languages.contains(&self.tree.facts(file).language.name());
         let exact = self.tree.file_at(path).filter(is_script);
         let mut candidate = stem.unwrap_or(path).to_owned();
         let length = candidate.len();
@@ -139,7 +148,8 @@ impl<'t> Modules<'t> {
     pub(super) fn packages(&self) -> Vec<Package> {
         let describe = |package: &PackageJson| {
             let programs = package.programs().into_iter();
-            let programs = programs.map(|(command, it)| (command, self.first_source(package, vec![it])));
+            let programs =
+                programs.map(|(command, it)| (command, self.first_source(package, vec![it])));
             let all = [(String::new(), self.entry(package, ""))].into_iter().chain(programs);
             let entry_points = all.filter_map(|(command, file)| {
                 Some(EntryPoint { command, file: self.tree.path(file?).to_owned() })
@@ -154,7 +164,9 @@ impl<'t> Modules<'t> {
 pub(super) fn is_own_code(specifier: &str) -> bool {
     let extension = paths::file_name(specifier).rsplit_once('.').map(|(_, extension)| extension);
     let is_asset = extension.is_some_and(|extension| {
-        "json css scss less svg png jpg gif webp html wasm node".split(' ').any(|it| it == extension)
+        "json css scss less svg png jpg gif webp html wasm node"
+            .split(' ')
+            .any(|it| it == extension)
     });
     (specifier.starts_with(['.', '#', '~']) || specifier.starts_with("@/")) && !is_asset
 }

@@ -26,11 +26,14 @@ impl PackageJson {
     /// The files that it may export under a subpath, under any condition.
     pub(super) fn exports(&self, subpath: &str) -> Vec<String> {
         let exports = &self.json["exports"];
-        let has_subpaths = exports.as_object().is_some_and(|it| it.keys().any(|key| key.starts_with('.')));
-        let mut targets = if has_subpaths { matching(exports, &format!(".{subpath}")) } else { Vec::new() };
+        let has_subpaths =
+            exports.as_object().is_some_and(|it| it.keys().any(|key| key.starts_with('.')));
+        let mut targets =
+            if has_subpaths { matching(exports, &format!(".{subpath}")) } else { Vec::new() };
         if subpath.is_empty() {
             let whole = (!has_subpaths).then_some(exports);
-            let fields = ["source", "types", "typings", "module", "main"].map(|key| &self.json[key]);
+            let fields =
+                ["source", "types", "typings", "module", "main"].map(|key| &self.json[key]);
             whole.into_iter().chain(fields).for_each(|value| leaves(value, "", &mut targets));
         }
         targets
@@ -45,9 +48,10 @@ impl PackageJson {
     pub(super) fn programs(&self) -> Vec<(String, String)> {
         match &self.json["bin"] {
             Value::String(file) => vec![(paths::file_name(self.name()).to_owned(), file.clone())],
-            Value::Object(all) => {
-                all.iter().filter_map(|(name, it)| Some((name.clone(), it.as_str()?.to_owned()))).collect()
-            }
+            Value::Object(all) => all
+                .iter()
+                .filter_map(|(name, it)| Some((name.clone(), it.as_str()?.to_owned())))
+                .collect(),
             _ => Vec::new(),
         }
     }
@@ -70,7 +74,8 @@ pub(super) fn parse(text: &str) -> Option<Value> {
     // The parser recurses, and no real manifest comes near this.
     const MAX_NESTING: i32 = 200;
     let mut depths = text.bytes().scan(0, |depth, byte| {
-        *depth = 0.max(*depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte)));
+        *depth =
+            0.max(*depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte)));
         Some(*depth)
     });
     if depths.any(|depth| depth > MAX_NESTING) {

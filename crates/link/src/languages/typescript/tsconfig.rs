@@ -24,12 +24,15 @@ struct Aliases {
 
 /// Whether a file's name is one that configurations, or those that they extend, go by.
 pub(super) fn is_config(name: &str) -> bool {
-    name.ends_with(".json") && (name.contains("tsconfig") || name.starts_with("jsconfig") || name == "base.json")
+    name.ends_with(".json")
+        && (name.contains("tsconfig") || name.starts_with("jsconfig") || name == "base.json")
 }
 
 impl Configs {
     pub(super) fn new(tree: &Tree<'_>, packages: &[PackageJson]) -> Self {
-        let parsed = tree.manifests(is_config).filter_map(|it| Some((it.path, package_json::parse(it.text)?)));
+        let parsed = tree
+            .manifests(is_config)
+            .filter_map(|it| Some((it.path, package_json::parse(it.text)?)));
         let files: FxHashMap<&str, Value> = parsed.collect();
         let mut order: Vec<&str> = files.keys().copied().collect();
         // Its siblings are the projects that a `tsconfig.json` refers to, so they count after it.
@@ -47,7 +50,9 @@ impl Configs {
     /// The paths, perhaps without extension, that a specifier in the file `from` may stand for.
     pub(super) fn candidates(&self, from: &str, specifier: &str) -> Vec<String> {
         let mut candidates = Vec::new();
-        for aliases in paths::folders_above(from).find_map(|it| self.by_folder.get(it)).into_iter().flatten() {
+        for aliases in
+            paths::folders_above(from).find_map(|it| self.by_folder.get(it)).into_iter().flatten()
+        {
             if let Some((map, folder)) = &aliases.paths {
                 let base = aliases.base_url.as_ref().unwrap_or(folder);
                 let targets = package_json::matching(map, specifier);
@@ -64,7 +69,9 @@ impl Aliases {
         let mut aliases = Self::default();
         let mut pending = vec![path];
         for _ in 0..MAX_EXTENDED {
-            let Some((current, json)) = pending.pop().and_then(|it| files.get_key_value(it)) else { break };
+            let Some((current, json)) = pending.pop().and_then(|it| files.get_key_value(it)) else {
+                break;
+            };
             let (folder, options) = (paths::folder(current), &json["compilerOptions"]);
             if let (None, Some(base)) = (&aliases.base_url, options["baseUrl"].as_str()) {
                 aliases.base_url = paths::join(folder, base);
@@ -72,11 +79,15 @@ impl Aliases {
             if aliases.paths.is_none() && options["paths"].is_object() {
                 aliases.paths = Some((options["paths"].clone(), folder.to_owned()));
             }
-            let extended = json["extends"].as_array().map_or(std::slice::from_ref(&json["extends"]), Vec::as_slice);
+            let extended = json["extends"]
+                .as_array()
+                .map_or(std::slice::from_ref(&json["extends"]), Vec::as_slice);
             for specifier in extended.iter().filter_map(Value::as_str) {
                 let Some(stem) = extended_path(folder, specifier, packages) else { continue };
                 let spellings = [format!("{stem}.json"), format!("{stem}/tsconfig.json"), stem];
-                pending.extend(spellings.iter().find_map(|it| Some(*files.get_key_value(it.as_str())?.0)));
+                pending.extend(
+                    spellings.iter().find_map(|it| Some(*files.get_key_value(it.as_str())?.0)),
+                );
             }
         }
         aliases
