@@ -16,7 +16,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import CallToolResult, TextContent
 
 FILES = {
-    "shop/retry.py": 'def next_delay(attempt):\n    # In seconds.\n    return 2**attempt\n',
+    "shop/retry.py": "def next_delay(attempt):\n    # In seconds.\n    return 2**attempt\n",
     "shop/courier.py": "from shop.retry import next_delay\n\n\ndef send():\n    next_delay(1)\n",
 }
 

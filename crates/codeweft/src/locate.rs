@@ -163,7 +163,7 @@ fn explain(snapshot: &Snapshot, address: &str, mismatch: Mismatch<'_>) -> Error 
         }
         Mismatch::Ambiguous(targets) => {
             let count = targets.len();
-            let mut lines = candidates(&targets[..count.min(MOST_CANDIDATES)]);
+            let mut lines = candidates(snapshot, &targets[..count.min(MOST_CANDIDATES)]);
             if count > MOST_CANDIDATES {
                 let rest = count - MOST_CANDIDATES;
                 lines.push(format!("and {rest} more: narrow it as Type.name or folder/::name"));
@@ -178,7 +178,7 @@ fn explain(snapshot: &Snapshot, address: &str, mismatch: Mismatch<'_>) -> Error 
         }
         Mismatch::UnknownName(near) => {
             let near: Vec<_> = near.into_iter().map(Target::Symbol).collect();
-            format!("`{shown}` not found. Near names:{}", listed(candidates(&near)))
+            format!("`{shown}` not found. Near names:{}", listed(candidates(snapshot, &near)))
         }
         Mismatch::UnknownPath(near) => {
             let path = &address[..path_end(address)];
@@ -202,8 +202,13 @@ fn explain(snapshot: &Snapshot, address: &str, mismatch: Mismatch<'_>) -> Error 
     })
 }
 
-/// One line for each. Overloads are told apart by their signatures.
-fn candidates(targets: &[Target<'_>]) -> Vec<String> {
+/// One line for each. Overloads are told apart by their signatures, and symbols that share their
+/// lines by their names.
+fn candidates(snapshot: &Snapshot, targets: &[Target<'_>]) -> Vec<String> {
+    let owns_its_lines = |node: Node| {
+        let found = tree(snapshot).symbol_at(node.file(), node.start_line(), node.end_line());
+        found.is_ok_and(|found| found.id() == node.id())
+    };
     let key = |target: &Target| match *target {
         Target::Symbol(node) => Some((node.file().id(), label(node))),
         _ => None,
@@ -212,6 +217,9 @@ fn candidates(targets: &[Target<'_>]) -> Vec<String> {
         |target: &Target| targets.iter().filter(|it| key(it) == key(target)).count() > 1;
     let line = |target: &Target| match *target {
         Target::Symbol(node) if node.is_file() => label(node),
+        Target::Symbol(node) if !owns_its_lines(node) && !is_overloaded(target) => {
+            format!("{}::{} {}", node.file().path(), label(node), node.kind().name())
+        }
         Target::Symbol(node) if is_overloaded(target) && !node.signature().is_empty() => {
             format!("{} {}", span(node), clipped(node.signature(), 140))
         }

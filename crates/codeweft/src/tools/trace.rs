@@ -4,7 +4,7 @@ use codeweft_analysis::address::label;
 use codeweft_analysis::trace::{Branch, Direction, How, Limits, Paths, Step, paths, spread};
 use codeweft_analysis::{Subject, blind_callers, blind_calls, bridges};
 use codeweft_facts::Confidence;
-use codeweft_graph::{Graph, Node, Unresolved};
+use codeweft_graph::{Graph, Unresolved};
 use serde_json::{Value, json};
 
 use crate::answer::{Answer, Item};

@@ -218,3 +218,20 @@ class Engine {}
     assert!(project.text(&["uses", "disk"]).starts_with("store/disk/: "));
     assert_eq!(project.run(&["read", "store.Engine"]).status.code(), Some(2));
 }
+
+#[test]
+fn symbols_that_share_a_line_are_listed_by_name() {
+    let project = Project::new("//- a.go\npackage a\ntype Point struct {\n\tx, y int\n}\n");
+    project.check(
+        &[&["uses", "a.go:3"], &["uses", "a.go::Point.y"]],
+        expect![[r#"
+        $ uses a.go:3
+        `a.go:3` is ambiguous. Give the address of one of these 2:
+          a.go::Point.x field
+          a.go::Point.y field
+        [exit 2]
+        $ uses a.go::Point.y
+        Point.y a.go:3: 0 resolved, 0 unresolved
+    "#]],
+    );
+}

@@ -1,5 +1,7 @@
 //! Runs the built program on small trees, as its users do.
 
+#![expect(clippy::unwrap_used, reason = "in a helper of tests, a panic is a failed test")]
+
 mod addresses;
 mod budget;
 mod command_line;
