@@ -7,11 +7,11 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 fn main() {
-    let blobs: &[&str] = &["../facts/src", "../extract/src", "../search/src"];
+    let blobs: &[&str] = &["../facts/src", "../extract/src", "../search/src", "src/blob.rs"];
     let graph: &[&str] = &["../link/src", "../link/stubs", "../graph/src", "src"];
     for (name, folders) in [("BLOB_SOURCES", blobs), ("GRAPH_SOURCES", graph)] {
         // A published crate has no such neighbours, and its release number says it all.
-        let folders = folders.iter().map(Path::new).filter(|folder| folder.is_dir());
+        let folders = folders.iter().map(Path::new).filter(|folder| folder.exists());
         let hash = folders.fold(0, |hash, folder| {
             println!("cargo::rerun-if-changed={}", folder.display());
             hash_with(hash, folder)

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use codeweft_index::{Progress, Snapshot};
+use codeweft_index::{Index, Progress, Snapshot};
 
 use crate::error::{Error, Result};
 use crate::session::{Session, lock};
@@ -49,10 +49,30 @@ impl<'a> Call<'a> {
         if let Some(snapshot) = self.snapshot.get() {
             return Ok(snapshot);
         }
-        let root = self.arguments.optional_text("root").map(Path::new);
-        let snapshot = self.session.snapshot(root, self.control)?;
-        self.control.check()?;
+        let snapshot = self.with_index(Index::refresh)?;
         Ok(self.snapshot.get_or_init(|| snapshot))
+    }
+
+    /// Like [`Self::snapshot`], with the whole stored index read against its checksum.
+    pub(crate) fn verified_snapshot(&self) -> Result<&Snapshot> {
+        let snapshot = self.with_index(Index::refresh_verified)?;
+        Ok(self.snapshot.get_or_init(|| snapshot))
+    }
+
+    /// Runs work on the index of the call's root.
+    pub(crate) fn with_index<T>(
+        &self,
+        work: impl FnOnce(&Index, &Progress) -> Result<T, codeweft_index::Error>,
+    ) -> Result<T> {
+        let root = self.arguments.optional_text("root").map(Path::new);
+        let outcome = self.session.with_index(root, self.control, work)?;
+        self.control.check()?;
+        Ok(outcome)
+    }
+
+    /// What the index that the tool asked for has to say about itself.
+    pub(crate) fn notices(&self) -> &[String] {
+        self.snapshot.get().map_or(&[], |snapshot| snapshot.notices())
     }
 }
 

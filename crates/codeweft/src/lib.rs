@@ -18,6 +18,7 @@ mod call;
 mod cli;
 mod cursor;
 mod error;
+mod gaps;
 mod locate;
 mod mcp;
 mod repository;

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use crate::answer::{Answer, Reply, ceiling};
 use crate::call::{Call, Caller, Control, Format, Refresh, contain_panics};
 use crate::error::{Result, from_index};
-use crate::table::{Arguments, Tool};
+use crate::table::{Arguments, Set, Tool};
 
 /// An open index holds watches and mappings, so only the latest few stay open.
 const OPEN_TREES: usize = 8;
@@ -28,6 +28,8 @@ pub(crate) struct Session {
     /// The latest used comes first.
     trees: Mutex<VecDeque<Arc<Tree>>>,
     cuts: Mutex<VecDeque<(String, Arguments)>>,
+    /// The notices of the last answer's index.
+    told: Mutex<Vec<String>>,
 }
 
 struct Tree {
@@ -51,7 +53,13 @@ impl Session {
     }
 
     pub(crate) fn new(root: Option<PathBuf>, options: Options) -> Self {
-        Self { root, options, trees: Mutex::default(), cuts: Mutex::default() }
+        Self {
+            root,
+            options,
+            trees: Mutex::default(),
+            cuts: Mutex::default(),
+            told: Mutex::default(),
+        }
     }
 
     pub(crate) fn options(&self) -> &Options {
@@ -62,7 +70,9 @@ impl Session {
         let arguments = Arguments::check(request.tool, &self.completed(request))?;
         let attempt = || {
             let mut answer = Answer::new(&arguments, request.format, request.caller)?;
-            (request.tool.run)(&Call::new(self, &arguments, request.format, control), &mut answer)?;
+            let call = Call::new(self, &arguments, request.format, control);
+            (request.tool.run)(&call, &mut answer)?;
+            self.tell(call.notices(), request.tool, &mut answer);
             answer.finish()
         };
         let mut outcome = contain_panics(attempt);
@@ -78,6 +88,13 @@ impl Session {
             cuts.truncate(REMEMBERED_CUTS);
         }
         Ok(reply)
+    }
+
+    /// A notice of the index is worth its tokens once, and whenever the index is the subject.
+    fn tell(&self, notices: &[String], tool: &Tool, answer: &mut Answer) {
+        let told = std::mem::replace(&mut *lock(&self.told), notices.to_vec());
+        let is_due = |notice: &&String| tool.set != Set::Default || !told.contains(notice);
+        notices.iter().filter(is_due).for_each(|notice| answer.note(notice));
     }
 
     /// The request's arguments, over those of the call whose cursor it carries.
@@ -102,11 +119,21 @@ impl Session {
 
     /// The tree at `root`, with every write that has finished.
     pub(crate) fn snapshot(&self, root: Option<&Path>, control: &Control) -> Result<Arc<Snapshot>> {
+        self.with_index(root, control, Index::refresh)
+    }
+
+    /// Runs work on the index at `root`, which `control` can watch and cancel.
+    pub(crate) fn with_index<T>(
+        &self,
+        root: Option<&Path>,
+        control: &Control,
+        work: impl FnOnce(&Index, &Progress) -> Result<T, codeweft_index::Error>,
+    ) -> Result<T> {
         let tree = self.tree(self.root(root)?)?;
         let progress = control.wait_for(tree.join_refresh())?;
-        let snapshot = tree.index.refresh(&progress);
+        let outcome = work(&tree.index, &progress);
         control.stop_waiting();
-        snapshot.map_err(from_index)
+        outcome.map_err(from_index)
     }
 
     fn tree(&self, root: PathBuf) -> Result<Arc<Tree>> {

@@ -15,6 +15,15 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `512 bytes`, `1.5 MB`.
+pub(crate) fn in_bytes(bytes: u64) -> String {
+    match bytes {
+        ..1_000 => counted(bytes as usize, "byte"),
+        1_000..1_000_000 => format!("{} kB", bytes / 1_000),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
 /// The text in at most `characters`, with an ellipsis where it was cut.
 pub(crate) fn clipped(text: &str, characters: usize) -> Cow<'_, str> {
     if text.len() <= characters || size(text) <= characters {

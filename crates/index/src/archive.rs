@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use codeweft_store::archive;
 use rustc_hash::FxHashSet;
 
-use crate::load::{BLOB_VERSION, Item, Loader, Parsed, Pass, blob_key};
+use crate::load::{Item, Loader, Pass, catching};
 use crate::scan::{Changes, Scan};
-use crate::{Error, Index, Progress, Settings, disk, limits, root};
+use crate::{Error, Index, Progress, Settings, blob, disk, limits, root};
 
 /// Where a snapshot lies in the root, unless another file is named.
 pub const ARCHIVE_PATH: &str = ".codeweft/snapshot.zst";
@@ -48,20 +48,20 @@ impl Index {
         }
         let (snapshot, settings) = (self.refresh(progress)?, self.settings()?);
         let mut items = Item::all(&snapshot.table.folders);
-        items.retain(|item| blob_key(&item.entry).is_some());
+        items.retain(|item| blob::key(&item.entry).is_some());
         let files = items.len();
         // The order of paths puts like files side by side, where they compress best.
         let mut seen = FxHashSet::default();
-        items.retain(|item| seen.insert(blob_key(&item.entry)));
+        items.retain(|item| seen.insert(blob::key(&item.entry)));
         let bytes = limits::with_workers(&settings, || {
             let loader = Loader::new(self.root(), &settings, &self.cache, progress);
             let blobs = items.iter_mut().map(|item| {
                 progress.check().map_err(io::Error::other)?;
-                let blob = blob_key(&item.entry).zip(loader.blob(item));
+                let blob = blob::key(&item.entry).zip(loader.blob(item));
                 blob.ok_or_else(|| io::Error::other(Error::Changed(item.path.clone())))
             });
             let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-            let written = folder.and_then(|()| archive::write(&path, *BLOB_VERSION, blobs));
+            let written = folder.and_then(|()| archive::write(&path, *blob::VERSION, blobs));
             written.map_err(|error| error.downcast().unwrap_or_else(Error::io("write", &path)))
         })?;
         Ok(Saved { path, bytes, files })
@@ -76,14 +76,14 @@ impl Index {
         let wanted: FxHashSet<u128> = keys.iter().copied().collect();
         let (blobs, mut taken) = (self.cache.blobs(), FxHashSet::default());
         let take = |key, bytes: &[u8]| {
-            if postcard::from_bytes::<Parsed>(bytes).is_ok()
+            if catching(|| blob::decode(bytes)).is_ok_and(|parsed| parsed.is_some())
                 && taken.insert(key)
                 && blobs.get(key).is_none()
             {
                 blobs.add(key, bytes);
             }
         };
-        let held = archive::read(&path, *BLOB_VERSION, |key| wanted.contains(&key), take)
+        let held = archive::read(&path, *blob::VERSION, |key| wanted.contains(&key), take)
             .map_err(|refusal| refuse(refusal.to_string()))?;
         if taken.is_empty() && held > 0 {
             return Err(refuse("it has no file in common with this tree".into()));
@@ -102,7 +102,7 @@ impl Index {
         limits::check_caps(&folders, settings)?;
         let mut items = Item::all(&folders);
         Loader::new(root, settings, &self.cache, progress).load(&mut items, Pass::Identify)?;
-        Ok(items.iter().filter_map(|item| blob_key(&item.entry)).collect())
+        Ok(items.iter().filter_map(|item| blob::key(&item.entry)).collect())
     }
 
     /// A path inside the root stays inside it, whatever links the repository holds.

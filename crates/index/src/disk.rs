@@ -45,7 +45,9 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
 /// Where the file that is spelt `path` lies.
 pub(crate) fn locate(root: &Path, path: &str) -> PathBuf {
     #[cfg(unix)]
-    if let Some((first, rest)) = path.split_once("\\x") {
+    if path.contains('\\')
+        && let Some((first, rest)) = path.split_once("\\x")
+    {
         let mut bytes = first.as_bytes().to_vec();
         for piece in rest.split("\\x") {
             match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {

@@ -12,6 +12,7 @@
 //! generation, it is done. Otherwise it links all facts into a new one.
 
 mod archive;
+mod blob;
 mod decode;
 mod disk;
 mod error;
@@ -42,7 +43,7 @@ pub use root::resolve_root;
 pub use settings::{Origin, Scope, Setting, Settings, Value};
 pub use snapshot::{Skipped, Snapshot};
 
-/// Changes whenever the same tree could give another table, or the same bytes another text.
+/// Changes whenever the same tree could give another table or blob.
 const VERSION: u32 = 1;
 
 /// One number for the release, a hash of some of its sources, and their versions.

@@ -7,14 +7,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use codeweft_facts::{FileFacts, Language};
 use codeweft_search::FileTerms;
 use codeweft_store::{Blobs, Cache};
 use rayon::prelude::*;
-use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
+use xxhash_rust::xxh3::xxh3_128;
 
+use crate::blob::{self, Parsed};
 use crate::decode::{SNIFFED_BYTES, is_binary};
 use crate::disk::{self, Regular};
 use crate::limits::{self, MAX_TEXT_MB, MIB, MemoryBudget};
@@ -27,20 +28,6 @@ const BINARY_EXTENSIONS: [&str; 24] = [
     "7z", "class", "dll", "dylib", "eot", "gif", "gz", "ico", "jar", "jpeg", "jpg", "mp3", "mp4",
     "otf", "pdf", "png", "pyc", "ttf", "wasm", "webp", "woff", "woff2", "xz", "zip",
 ];
-
-/// Covers all that decides a blob.
-pub(crate) static BLOB_VERSION: LazyLock<u64> = LazyLock::new(|| {
-    crate::version_of(env!("BLOB_SOURCES"), &[codeweft_extract::VERSION, codeweft_search::VERSION])
-});
-
-/// What is cached for a source text.
-pub(crate) type Parsed = (FileFacts, FileTerms);
-
-/// The key of a source file's blob.
-pub(crate) fn blob_key(entry: &Entry) -> Option<u128> {
-    let Kind::Source(language) = entry.kind else { return None };
-    Some(xxh3_128_with_seed(&entry.hash.to_le_bytes(), *BLOB_VERSION ^ language as u64))
-}
 
 /// A file that is being loaded.
 pub(crate) struct Item {
@@ -146,11 +133,11 @@ impl<'a> Loader<'a> {
 
     /// The blob of a source file, made anew if the cache has lost it.
     pub(crate) fn blob(&self, item: &mut Item) -> Option<Vec<u8>> {
-        let key = blob_key(&item.entry)?;
+        let key = blob::key(&item.entry)?;
         self.blobs().get(key).and_then(|blob| blob.bytes()).or_else(|| {
             self.load_one(item, Pass::Complete);
-            let parsed = item.parsed.take().filter(|_| blob_key(&item.entry) == Some(key))?;
-            postcard::to_stdvec(&parsed).ok()
+            let parsed = item.parsed.take().filter(|_| blob::key(&item.entry) == Some(key))?;
+            blob::encode(parsed.0, &parsed.1)
         })
     }
 
@@ -159,7 +146,7 @@ impl<'a> Loader<'a> {
         self.blobs.into_inner().map_or(Ok(()), |it| it.finish(self.settings.cache_bytes()))
     }
 
-    pub(crate) fn blobs(&self) -> &Blobs {
+    fn blobs(&self) -> &Blobs {
         self.blobs.get_or_init(|| self.cache.blobs())
     }
 
@@ -227,9 +214,9 @@ impl<'a> Loader<'a> {
     }
 
     fn cached(&self, entry: &Entry) -> Option<Parsed> {
-        let key = blob_key(entry)?;
+        let key = blob::key(entry)?;
         let bytes = self.blobs().get(key)?.bytes()?;
-        let parsed = postcard::from_bytes(&bytes).ok()?;
+        let parsed = blob::decode(&bytes)?;
         self.held.fetch_add(bytes.len() as u64, Relaxed);
         Some(parsed)
     }
@@ -237,12 +224,15 @@ impl<'a> Loader<'a> {
     /// A panic costs this file only, and gives its message.
     fn parse(&self, entry: &Entry, language: Language, text: &str) -> Result<Parsed, String> {
         self.progress.count_parsed();
-        let parsed = catching(|| {
+        let (parsed, bytes) = catching(|| {
             let facts = (self.extract)(language, text);
             let terms = FileTerms::of(text, &facts);
-            (facts, terms)
+            // A clone has none of the spare capacity that building left, and this one is kept for long.
+            let kept = facts.clone();
+            let bytes = blob::encode(facts, &terms);
+            ((kept, terms), bytes)
         })?;
-        if let (Some(key), Ok(bytes)) = (blob_key(entry), postcard::to_stdvec(&parsed)) {
+        if let (Some(key), Some(bytes)) = (blob::key(entry), bytes) {
             self.held.fetch_add(bytes.len() as u64, Relaxed);
             self.blobs().add(key, &bytes);
         }

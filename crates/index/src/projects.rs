@@ -7,9 +7,8 @@ use std::time::SystemTime;
 use codeweft_store::{Cache, Project};
 
 use crate::generation::Generation;
-use crate::load::blob_key;
 use crate::table::{self, TABLE_FILE, Table};
-use crate::{Error, Options, disk, root};
+use crate::{Error, Options, blob, disk, root};
 
 /// One stored index.
 #[derive(Clone, Debug)]
@@ -80,7 +79,7 @@ impl<'a> Projects<'a> {
             project.sweep();
             if let Some(table) = project.open(TABLE_FILE).ok().as_ref().and_then(Table::decode) {
                 used.extend(
-                    table::entries(&table.folders).filter_map(|(_, entry)| blob_key(entry)),
+                    table::entries(&table.folders).filter_map(|(_, entry)| blob::key(entry)),
                 );
             }
         }

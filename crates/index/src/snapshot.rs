@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use codeweft_facts::Language;
 use codeweft_graph::Graph;
 use codeweft_search::SearchIndex;
 use xxhash_rust::xxh3::xxh3_128;
@@ -20,6 +21,8 @@ pub struct Skipped {
     pub file: String,
     /// Why it is left out.
     pub reason: String,
+    /// The language that its name promises, unless it is known to hold no code.
+    pub language: Option<Language>,
 }
 
 /// The tree as one refresh found it. It never changes.
@@ -78,11 +81,17 @@ impl Snapshot {
         self.skipped.get_or_init(|| {
             let files = table::entries(&self.table.folders).filter_map(|(folder, entry)| {
                 let Kind::Skipped(reason) = &entry.kind else { return None };
-                Some(Skipped { file: disk::join(folder, &entry.name), reason: reason.to_string() })
+                let is_code = !matches!(reason, Reason::Binary | Reason::NotRegular);
+                let language = Language::of_path(&entry.name).filter(|_| is_code);
+                Some(Skipped {
+                    file: disk::join(folder, &entry.name),
+                    reason: reason.to_string(),
+                    language,
+                })
             });
             let folders = self.table.folders.iter().filter_map(|folder| {
                 let reason = Reason::Unreadable(folder.failure.clone()?).to_string();
-                Some(Skipped { file: folder.path.clone(), reason })
+                Some(Skipped { file: folder.path.clone(), reason, language: None })
             });
             let mut skipped: Vec<_> = files.chain(folders).collect();
             skipped.sort();

@@ -148,7 +148,7 @@ impl Project {
 /// out backup tools, and the indexer itself if the cache lies inside a root.
 pub(crate) fn create_cache_folder(folder: &Path) -> io::Result<()> {
     let tag = folder.join("CACHEDIR.TAG");
-    if tag.exists() {
+    if tag.metadata().is_ok_and(|it| it.len() > 0) {
         return Ok(());
     }
     let mut builder = DirBuilder::new();

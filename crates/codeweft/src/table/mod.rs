@@ -40,15 +40,19 @@ impl Tool {
 pub(crate) enum Set {
     Default,
     Admin,
+    /// No server offers these: they change what the user has set.
+    Shell,
 }
 
 impl Set {
+    /// Those that a server can offer.
     pub(crate) const ALL: &[Self] = &[Self::Default, Self::Admin];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Default => "default",
             Self::Admin => "admin",
+            Self::Shell => "none",
         }
     }
 }

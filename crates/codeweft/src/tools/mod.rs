@@ -1,10 +1,16 @@
 //! The table of tools. Each is declared in a file of its own.
 
+mod audit;
+mod config;
 mod find;
 mod grep;
+mod grep;
+mod languages;
 mod languages;
 mod map;
+mod projects;
 mod read;
+mod snapshot;
 mod status;
 mod trace;
 mod uses;
@@ -22,10 +28,15 @@ pub(crate) const TOOLS: &[&Tool] = &[
     &uses::TOOL,
     &trace::TOOL,
     &map::TOOL,
+    &audit::TOOL,
     // The admin set.
     &status::INDEX,
     &status::STATUS,
     &languages::TOOL,
+    &projects::TOOL,
+    &snapshot::TOOL,
+    // The command line only.
+    &config::TOOL,
 ];
 
 pub(crate) fn named(name: &str) -> Result<&'static Tool> {

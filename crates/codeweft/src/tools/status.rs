@@ -87,7 +87,6 @@ fn totals(snapshot: &Snapshot, answer: &mut Answer) {
     answer.field("symbols", symbols);
     answer.field("edges", edges);
     answer.field("digest", graph.digest());
-    snapshot.notices().iter().for_each(|notice| answer.note(notice));
 }
 
 fn languages(graph: &Graph, answer: &mut Answer) {

@@ -124,6 +124,9 @@ fn run(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
     if let Some(note) = symbol.and_then(|node| unseen_callers(node, &found, only)) {
         answer.note(note);
     }
+    if let Some(node) = symbol {
+        crate::gaps::note_unseen_uses(snapshot, node, answer);
+    }
     Ok(())
 }
 
