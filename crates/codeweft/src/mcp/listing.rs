@@ -17,7 +17,7 @@ pub(super) fn entry(tool: &Tool) -> model::Tool {
     let entry = model::Tool::new(tool.name, tool.description, schema(tool));
     match tool.set {
         Set::Default => entry.with_annotations(ToolAnnotations::new().read_only(true)),
-        Set::Admin => entry,
+        Set::Admin | Set::Shell => entry,
     }
 }
 

@@ -4,8 +4,6 @@ mod audit;
 mod config;
 mod find;
 mod grep;
-mod grep;
-mod languages;
 mod languages;
 mod map;
 mod projects;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::project::{COURIER, Project, text_of};
 
-struct Server {
+pub(crate) struct Server {
     child: Child,
     replies: Lines<BufReader<ChildStdout>>,
 }
@@ -19,7 +19,7 @@ impl Server {
         Self { child, replies }
     }
 
-    fn ready(command: &mut Command) -> Self {
+    pub(crate) fn ready(command: &mut Command) -> Self {
         let mut server = Self::start(command);
         server.initialize("2025-06-18");
         server
@@ -60,7 +60,7 @@ impl Server {
     }
 
     /// The text of a call's result, and whether it is an error.
-    fn call(&mut self, name: &str, arguments: Value) -> (String, bool) {
+    pub(crate) fn call(&mut self, name: &str, arguments: Value) -> (String, bool) {
         let reply = self.ask("tools/call", json!({ "name": name, "arguments": arguments }));
         let result = &reply["result"];
         (result["content"][0]["text"].as_str().unwrap().to_owned(), result["isError"] == true)
