@@ -21,6 +21,7 @@ mod error;
 mod gaps;
 mod locate;
 mod mcp;
+mod memory;
 mod repository;
 mod session;
 mod source;

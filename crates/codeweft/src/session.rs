@@ -133,6 +133,9 @@ impl Session {
         let progress = control.wait_for(tree.join_refresh())?;
         let outcome = work(&tree.index, &progress);
         control.stop_waiting();
+        if self.options.watch && progress.work().read > 0 {
+            crate::memory::release_soon();
+        }
         outcome.map_err(from_index)
     }
 

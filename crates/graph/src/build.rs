@@ -5,7 +5,7 @@ use codeweft_facts::{
     name_key,
 };
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use zerocopy::little_endian::{U16, U32, U128};
 use zerocopy::{FromZeros, Immutable, IntoBytes};
 
@@ -66,7 +66,13 @@ fn gather<T>(parts: &mut [Part], field: impl Fn(&mut Part) -> &mut Vec<T>) -> Ve
     all
 }
 
-fn write_edges(out: &mut Writer, edges: Vec<EdgeRecord>, node_count: usize) {
+fn write_edges(out: &mut Writer, mut edges: Vec<EdgeRecord>, node_count: usize) {
+    // Several files can each bring about the same dispatch, as two heirs of one mixin do.
+    let mut dispatches = FxHashSet::default();
+    edges.retain(|edge| {
+        let site = (edge.source, edge.target, edge.kind, edge.line, edge.column);
+        !EdgeKind::ALL[usize::from(edge.kind)].is_dispatch() || dispatches.insert(site)
+    });
     let (order, starts) = group_by(edges.iter().map(|edge| edge.source), node_count);
     let ordered = || order.iter().map(|position| edges[position.get() as usize]);
     out.section(Section::Edges, ordered().map(|edge| [edge]));

@@ -65,7 +65,7 @@ impl Fixture {
             });
             placements.collect()
         };
-        // The second file states an edge whose source is in the first.
+        // The second file states an edge whose source is in the first, and does so twice.
         let unstated = Link {
             source: def(0, "size"),
             kind: EdgeKind::Fill,
@@ -84,6 +84,7 @@ impl Fixture {
                 edges: vec![
                     call("sum", Confidence::Inferred),
                     call("total", Confidence::Exact),
+                    unstated,
                     unstated,
                 ],
                 unresolved: vec![site("mystery").unwrap() as u32],

@@ -1,7 +1,7 @@
 //! Checks that a snapshot agrees with itself.
 
 use codeweft_facts::{EdgeKind, Role};
-use codeweft_graph::{Edge, File};
+use codeweft_graph::{Edge, File, FileId};
 use rustc_hash::FxHashSet;
 
 use crate::table::{self, Kind};
@@ -34,8 +34,12 @@ impl Snapshot {
         if !self.graph_has_the_tables_files() {
             problems.push(general("files", "the graph's files are not those that were read"));
         }
+        let imports = graph.edges().filter(|edge| edge.kind() == EdgeKind::Import);
+        let imports =
+            imports.filter(|&it| it.source().role() == Role::Production && reaches_tests(it));
+        let passed_on = imports.map(|edge| edge.target().file().id()).collect();
         for file in graph.files() {
-            check_file(file, &mut problems);
+            check_file(file, &passed_on, &mut problems);
         }
         problems
     }
@@ -52,17 +56,11 @@ impl Snapshot {
     }
 }
 
-fn check_file(file: File<'_>, problems: &mut Vec<Problem>) {
+/// `passed_on` are the test files that production code imports, and so may hand to its own importers.
+fn check_file(file: File<'_>, passed_on: &FxHashSet<FileId>, problems: &mut Vec<Problem>) {
     let mut report = |check, line, detail| {
         problems.push(Problem { check, place: Some((file.path().to_owned(), line)), detail });
     };
-    let mut symbols = FxHashSet::default();
-    for node in file.nodes() {
-        let place = (node.parent().map(|it| it.id()), node.name_line(), node.end_line());
-        if !symbols.insert((place, node.kind(), node.name(), node.signature(), node.body_hash())) {
-            report("duplicate", node.name_line(), format!("the symbol {node:?} is there twice"));
-        }
-    }
     let edges = || [file.node()].into_iter().chain(file.nodes()).flat_map(|node| node.outgoing());
     let imports = edges().filter(|edge| edge.kind() == EdgeKind::Import && reaches_tests(*edge));
     let imported: FxHashSet<&str> = imports.map(|edge| folder_of(edge.target().file())).collect();
@@ -78,7 +76,9 @@ fn check_file(file: File<'_>, problems: &mut Vec<Problem>) {
         // A package's files see each other, and an imported package may pass on what lies below it.
         let is_explained = || {
             let folder = std::path::Path::new(folder_of(target.file()));
-            folder == folder_of(file) || imported.iter().any(|it| folder.starts_with(it))
+            folder == folder_of(file)
+                || passed_on.contains(&target.file().id())
+                || imported.iter().any(|it| folder.starts_with(it))
         };
         if source.role() == Role::Production && reaches_tests(edge) && !is_explained() {
             let detail = format!("production code reaches {target:?}, and no import explains it");

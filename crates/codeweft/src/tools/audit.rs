@@ -16,7 +16,7 @@ pub(super) const TOOL: Tool = Tool {
     description: "Check the tree. index: which files the graph lacks or only partly holds, and \
         whether it is sound.",
     manual: "`index` reads the stored index against its checksum, and rebuilds it if it is damaged. \
-        It then reports records that point at nothing (`dangling`) or are there twice \
+        It then reports records that point at nothing (`dangling`), edges that are there twice \
         (`duplicate`), edges from production code into tests that no import explains \
         (`into-tests`), a search index or a list of files that is out of step with the graph \
         (`search`, `files`), and the files that are `skipped` or `partial`.\n\n\
