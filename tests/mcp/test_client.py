@@ -28,9 +28,12 @@ CALLS: dict[str, tuple[dict[str, Any], str]] = {
     "uses": ({"target": "next_delay", "kind": "call"}, "5 send  next_delay(1)"),
     "trace": ({"from": "send"}, "next_delay shop/retry.py:1"),
     "map": ({}, "shop"),
+    "audit": ({"check": "index"}, "index: sound"),
     "index": ({}, "2 files"),
     "status": ({}, "2 python"),
     "languages": ({}, "python"),
+    "projects": ({}, "2 files"),
+    "snapshot": ({"action": "save"}, "snapshot.zst: 2 files"),
 }
 
 # The handshake of the older revisions, and the newest revision, which has none.

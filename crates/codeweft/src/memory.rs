@@ -23,6 +23,10 @@ pub(crate) fn release_soon() {
 
 #[expect(unsafe_code, reason = "the allocator offers this only through its C interface")]
 fn release() {
-    // SAFETY: the function has no preconditions, and any thread may call it at any time.
-    unsafe { libmimalloc_sys::mi_collect(true) }
+    // SAFETY: neither function has preconditions, and any thread may call them at any time.
+    unsafe {
+        // Collecting does nothing on a thread that has not allocated yet.
+        libmimalloc_sys::mi_thread_init();
+        libmimalloc_sys::mi_collect(true);
+    }
 }
