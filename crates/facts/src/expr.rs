@@ -181,6 +181,53 @@ pub enum Expr {
     },
 }
 
+impl Expr {
+    /// The expressions that it is made of: up to two single ones, and a list.
+    pub fn operands_mut(&mut self) -> ([Option<&mut ExprId>; 2], Option<&mut List>) {
+        match self {
+            Self::Unknown
+            | Self::Name { .. }
+            | Self::Module(_)
+            | Self::This(_)
+            | Self::Super(_)
+            | Self::SelfType(_)
+            | Self::Parameter { .. }
+            | Self::Literal { .. }
+            | Self::Lambda(_)
+            | Self::Object(_) => ([None, None], None),
+            Self::Member { object: only, .. }
+            | Self::Keyword { value: only, .. }
+            | Self::Nth { of: only, .. }
+            | Self::Spread(only)
+            | Self::Element(only)
+            | Self::Key(only)
+            | Self::Await(only)
+            | Self::Try(only)
+            | Self::Pointer(only)
+            | Self::Deref(only)
+            | Self::ArrayOf(only)
+            | Self::TypeOf(only)
+            | Self::ClassOf(only) => ([Some(only), None], None),
+            Self::Index { object: first, index: second }
+            | Self::Payload { of: first, variant: second, .. }
+            | Self::Cast { value: first, ty: second }
+            | Self::Map { key: first, value: second }
+            | Self::Binary { left: first, right: second, .. }
+            | Self::Qualified { ty: first, as_trait: second } => {
+                ([Some(first), Some(second)], None)
+            }
+            Self::Call { callee: head, arguments }
+            | Self::New { class: head, arguments }
+            | Self::Apply { base: head, arguments } => ([Some(head), None], Some(arguments)),
+            Self::Template(list)
+            | Self::Sequence(list)
+            | Self::Tuple(list)
+            | Self::Either(list)
+            | Self::Both(list) => ([None, None], Some(list)),
+        }
+    }
+}
+
 /// The kind of a literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Literal {

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::eval::{Eval, Ty};
+use crate::incremental::recorder;
 use crate::names::Name;
 use crate::program::Program;
 use crate::tree::InFile;
@@ -31,7 +32,8 @@ pub(crate) struct Extensions {
     listed: FxHashMap<Def, Vec<Def>>,
     /// The blocks that extend any type, by the keys of their members' and their traits' names.
     blankets: FxHashMap<u32, Vec<Def>>,
-    containers: FxHashMap<Def, Def>,
+    /// For each extension, what it extends, and the trait that a blanket block implements.
+    subjects: FxHashMap<Def, (Subject, Option<Def>)>,
 }
 
 impl Extensions {
@@ -46,7 +48,10 @@ impl Extensions {
             if !rules.traits().merges_types {
                 continue;
             }
-            for (symbol, it) in facts.symbols.iter().filter(|(_, it)| it.kind.is_type()) {
+            let mut types: Vec<_> =
+                facts.symbols.iter().filter(|(_, it)| it.kind.is_type()).collect();
+            types.sort_by_key(|(_, it)| it.kind == SymbolKind::Interface);
+            for (symbol, it) in types {
                 let Some(members) = it.members else { continue };
                 let mut outer =
                     std::iter::successors(facts[members].parent, |&it| facts[it].parent);
@@ -63,7 +68,7 @@ impl Extensions {
                 let first = *firsts.entry((namespace, owner, &facts[it.name])).or_insert(def);
                 if first != def {
                     extensions.blocks.entry(Subject::Type(first)).or_default().push(def);
-                    extensions.containers.insert(def, first);
+                    extensions.subjects.insert(def, (Subject::Type(first), None));
                 }
             }
         }
@@ -76,9 +81,7 @@ impl Extensions {
         let mut extensions = program.extensions.clone();
         let found = program.for_files((0..tree.len()).into_par_iter(), subjects_in_file);
         for Extension { def, subject, contract } in found.into_iter().flatten() {
-            if let Subject::Type(container) = subject {
-                extensions.containers.insert(def, container);
-            }
+            extensions.subjects.insert(def, (subject, contract));
             let symbol = tree.symbol(def);
             if symbol.kind == SymbolKind::Impl && subject == Subject::Any {
                 for member in tree.members(contract.unwrap_or(def)) {
@@ -110,6 +113,7 @@ impl Extensions {
     }
 
     pub(crate) fn blankets(&self, name: Name<'_>) -> &[Def] {
+        recorder::note_key(recorder::table_key(name.key));
         self.blankets.get(&name.key).map_or(&[], Vec::as_slice)
     }
 
@@ -119,7 +123,14 @@ impl Extensions {
 
     /// The type that a block or a single member extends.
     pub(crate) fn container(&self, extension: Def) -> Option<Def> {
-        self.containers.get(&extension).copied()
+        match self.subject(extension)? {
+            (Subject::Type(container), _) => Some(container),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn subject(&self, extension: Def) -> Option<(Subject, Option<Def>)> {
+        self.subjects.get(&extension).copied()
     }
 
     /// The declaration that stands for a type that may have several.

@@ -9,6 +9,7 @@
 mod edges;
 mod eval;
 mod extensions;
+mod incremental;
 mod languages;
 mod names;
 mod namespaces;
@@ -19,8 +20,9 @@ mod stubs;
 mod tree;
 
 use codeweft_facts::{FileFacts, FileLinks, Language, Package};
-use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
+pub use incremental::{Earlier, Memory, Needs};
 pub use languages::is_manifest;
 
 use crate::program::Program;
@@ -48,11 +50,18 @@ pub struct Manifest<'a> {
 }
 
 /// What linking gives.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Linked {
     /// One for each source file, in their order.
     pub files: Vec<FileLinks>,
     /// The packages that the manifests declare.
     pub packages: Vec<Package>,
+    /// For each source file, what its links were worked out from.
+    pub needs: Vec<Needs>,
+    /// What else [`relink`] must know of this result.
+    pub memory: Memory,
+    /// How many files were linked anew, not carried over.
+    pub redone: usize,
 }
 
 /// Turns the text of a file into its facts.
@@ -61,8 +70,16 @@ pub type Extract = fn(Language, &str) -> FileFacts;
 /// Links a tree, on the current thread pool. `files` and `manifests` are ordered by path. `extract`
 /// turns the built-in descriptions of standard libraries into facts.
 pub fn link(files: &[SourceFile<'_>], manifests: &[Manifest<'_>], extract: Extract) -> Linked {
+    relink(files, manifests, extract, None)
+}
+
+/// Gives what [`link`] would, but links only the files that the changes since `earlier` can affect.
+pub fn relink(
+    files: &[SourceFile<'_>],
+    manifests: &[Manifest<'_>],
+    extract: Extract,
+    earlier: Option<Earlier<'_>>,
+) -> Linked {
     let tree = Tree::new(files, manifests, extract);
-    let program = Program::new(&tree);
-    let files = program.for_files((0..tree.project_files()).into_par_iter(), edges::link_file);
-    Linked { files, packages: program.packages() }
+    incremental::link(&Program::new(&tree), earlier)
 }

@@ -3,7 +3,9 @@
 use codeweft_facts::name_key;
 use rayon::prelude::*;
 
-/// A name, hashed once for a whole look-up.
+use crate::incremental::recorder;
+
+/// A name, hashed once for a whole look-up. Making one records that the file being linked needs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Name<'a> {
     pub(crate) key: u32,
@@ -12,7 +14,9 @@ pub(crate) struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
-        Self { key: name_key(text), text }
+        let key = name_key(text);
+        recorder::note_key(key);
+        Self { key, text }
     }
 }
 
@@ -41,6 +45,7 @@ impl<T: Ord + Send> KeyTable<T> {
 
     /// The entries with a key, in the order of their values. Different names may share a key.
     pub(crate) fn get(&self, key: u32) -> &[(u32, T)] {
+        recorder::note_key(recorder::table_key(key));
         let bucket = (key >> self.shift) as usize;
         let near = &self.entries[self.buckets[bucket] as usize..self.buckets[bucket + 1] as usize];
         let from = &near[near.partition_point(|entry| entry.0 < key)..];

@@ -1,9 +1,11 @@
 //! Name spaces that many files share: a Go or Java package, a C++ namespace, the globals of C.
 
-use codeweft_facts::{Meaning, ScopeId, SymbolKind};
+use codeweft_facts::{Meaning, ScopeId, SymbolKind, name_key};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::incremental::recorder;
 use crate::names::{KeyTable, Name};
 use crate::tree::{InFile, Tree};
 
@@ -23,6 +25,7 @@ pub(crate) struct Namespaces<'a> {
 
 struct Node<'a> {
     name: &'a str,
+    identity: u64,
     parent: Option<NamespaceId>,
     scopes: Vec<InFile<ScopeId>>,
 }
@@ -45,7 +48,9 @@ impl<'a> Namespaces<'a> {
 
     fn add(&mut self, parent: Option<NamespaceId>, name: &'a str) -> NamespaceId {
         *self.children.entry((parent, name)).or_insert_with(|| {
-            self.nodes.push(Node { name, parent, scopes: Vec::new() });
+            let seed = parent.map_or(0, |parent| self.nodes[parent.0 as usize].identity);
+            let identity = xxh3_64_with_seed(name.as_bytes(), seed);
+            self.nodes.push(Node { name, identity, parent, scopes: Vec::new() });
             NamespaceId(self.nodes.len() as u32 - 1)
         })
     }
@@ -89,6 +94,7 @@ impl<'a> Namespaces<'a> {
     }
 
     pub(crate) fn child(&self, parent: NamespaceId, name: &'a str) -> Option<NamespaceId> {
+        recorder::note_key(recorder::table_key(name_key(name)));
         self.children.get(&(Some(parent), name)).copied()
     }
 
@@ -98,6 +104,16 @@ impl<'a> Namespaces<'a> {
 
     pub(crate) fn name(&self, namespace: NamespaceId) -> &'a str {
         self.nodes[namespace.0 as usize].name
+    }
+
+    /// A hash of a name space's path, which unlike its id is the same whatever other files there are.
+    pub(crate) fn identity(&self, namespace: NamespaceId) -> u64 {
+        self.nodes[namespace.0 as usize].identity
+    }
+
+    /// The identity of each name space, with the key of its name.
+    pub(crate) fn identities(&self) -> impl Iterator<Item = (u64, u32)> {
+        self.nodes.iter().map(|node| (node.identity, name_key(node.name)))
     }
 
     /// The scopes that have joined a name space.

@@ -1,7 +1,7 @@
 //! All that is worked out once, before any file is linked.
 
 use bumpalo::Bump;
-use codeweft_facts::{Def, Package, SymbolFlags, SymbolKind};
+use codeweft_facts::{Def, Package, SymbolFlags, SymbolKind, name_key};
 use rayon::prelude::*;
 
 use crate::eval::Eval;
@@ -32,7 +32,7 @@ impl<'a> Program<'a> {
                 !matches!(symbol.kind, SymbolKind::Impl | SymbolKind::Test)
                     && !symbol.flags.contains(SymbolFlags::ANONYMOUS)
             });
-            named.map(move |(symbol, it)| (Name::new(&facts[it.name]).key, Def { file, symbol }))
+            named.map(move |(symbol, it)| (name_key(&facts[it.name]), Def { file, symbol }))
         });
         let definitions = KeyTable::new(definitions.collect());
         let extensions = Extensions::default();

@@ -1,9 +1,12 @@
 //! The files that are linked together: the project's, then the stubs of its languages.
 
-use codeweft_facts::{Def, FileFacts, Meaning, ScopeId, Symbol, SymbolId};
+use codeweft_facts::{
+    Binding, Def, FileFacts, Meaning, ScopeId, ScopeKind, Symbol, SymbolId, name_key,
+};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::incremental::recorder;
 use crate::languages::{FAMILIES, family_of};
 use crate::stubs::Stub;
 use crate::{Extract, Manifest, SourceFile, paths, roles};
@@ -98,6 +101,7 @@ impl<'a> Tree<'a> {
     }
 
     pub(crate) fn source(&self, file: u32) -> &Source<'a> {
+        recorder::note_file(file);
         &self.sources[file as usize]
     }
 
@@ -122,10 +126,19 @@ impl<'a> Tree<'a> {
         Some(Def { file: def.file, symbol: self.symbol(def).parent? })
     }
 
+    /// Every binding of a scope.
+    pub(crate) fn bindings(&self, scope: InFile<ScopeId>) -> &'a [Binding] {
+        let facts = self.facts(scope.file);
+        if let ScopeKind::Members(owner) | ScopeKind::Module(owner) = facts[scope.id].kind {
+            recorder::note_key(recorder::members_key(name_key(&facts[facts[owner].name])));
+        }
+        facts.bindings_in(scope.id)
+    }
+
     /// The definitions in the body of a type or a block, in no particular order.
     pub(crate) fn members(&self, owner: Def) -> impl Iterator<Item = Def> + use<'a> {
-        let facts = self.facts(owner.file);
-        let bindings = facts[owner.symbol].members.map_or(&[][..], |it| facts.bindings_in(it));
+        let scope = self.symbol(owner).members.map(|scope| InFile::new(owner.file, scope));
+        let bindings = scope.map_or(&[][..], |scope| self.bindings(scope));
         bindings.iter().filter_map(move |binding| match binding.meaning {
             Meaning::Symbol(symbol) => Some(Def { file: owner.file, symbol }),
             _ => None,
@@ -134,7 +147,12 @@ impl<'a> Tree<'a> {
 
     /// The project's file at a path.
     pub(crate) fn file_at(&self, path: &str) -> Option<u32> {
-        self.by_path.get(path).copied()
+        let file = self.by_path.get(path).copied();
+        match file {
+            Some(file) => recorder::note_file(file),
+            None => recorder::note_key(recorder::table_key(name_key(path))),
+        }
+        file
     }
 
     /// The project's files of one family, in the order of their paths.
@@ -149,13 +167,14 @@ impl<'a> Tree<'a> {
 
     fn of_family(&self, files: std::ops::Range<u32>, name: &str) -> impl Iterator<Item = u32> {
         let family = FAMILIES.iter().position(|family| family.name == name);
-        files.filter(move |&file| Some(self.source(file).family) == family)
+        files.filter(move |&file| Some(self.sources[file as usize].family) == family)
     }
 
     /// The stub of a family that describes a module.
     pub(crate) fn stub(&self, family: &str, module: &str) -> Option<u32> {
         (self.project_files..self.len()).find(|&file| {
-            self.path(file) == module && FAMILIES[self.source(file).family].name == family
+            let stub = &self.sources[file as usize];
+            stub.path == module && FAMILIES[stub.family].name == family
         })
     }
 

@@ -96,7 +96,7 @@ fn drop_unused_exprs(facts: &mut FileFacts) {
     for_each_root(facts, &mut |id| is_used[id.index()] = true);
     for (index, expr) in exprs.items_mut().iter_mut().enumerate().rev() {
         if is_used[index] {
-            let (operands, list) = operands(expr);
+            let (operands, list) = expr.operands_mut();
             let items = list.map_or(&mut [][..], |list| items(&mut lists, *list));
             for id in operands.into_iter().flatten().chain(items) {
                 is_used[id.index()] = true;
@@ -107,7 +107,7 @@ fn drop_unused_exprs(facts: &mut FileFacts) {
     let mut kept = Arena::default();
     let mut new_ids = vec![ExprId::UNKNOWN; exprs.len()];
     for (index, expr) in exprs.items_mut().iter_mut().enumerate().filter(|it| is_used[it.0]) {
-        let (operands, list) = operands(expr);
+        let (operands, list) = expr.operands_mut();
         for id in operands.into_iter().flatten() {
             *id = new_ids[id.index()];
         }
@@ -161,47 +161,5 @@ fn for_each_root(facts: &mut FileFacts, visit: &mut impl FnMut(&mut ExprId)) {
     }
     for generic in facts.generics.items_mut() {
         generic.bound.iter_mut().chain(&mut generic.default).for_each(&mut *visit);
-    }
-}
-
-fn operands(expr: &mut Expr) -> ([Option<&mut ExprId>; 2], Option<&mut List>) {
-    match expr {
-        Expr::Unknown
-        | Expr::Name { .. }
-        | Expr::Module(_)
-        | Expr::This(_)
-        | Expr::Super(_)
-        | Expr::SelfType(_)
-        | Expr::Parameter { .. }
-        | Expr::Literal { .. }
-        | Expr::Lambda(_)
-        | Expr::Object(_) => ([None, None], None),
-        Expr::Member { object: only, .. }
-        | Expr::Keyword { value: only, .. }
-        | Expr::Nth { of: only, .. }
-        | Expr::Spread(only)
-        | Expr::Element(only)
-        | Expr::Key(only)
-        | Expr::Await(only)
-        | Expr::Try(only)
-        | Expr::Pointer(only)
-        | Expr::Deref(only)
-        | Expr::ArrayOf(only)
-        | Expr::TypeOf(only)
-        | Expr::ClassOf(only) => ([Some(only), None], None),
-        Expr::Index { object: first, index: second }
-        | Expr::Payload { of: first, variant: second, .. }
-        | Expr::Cast { value: first, ty: second }
-        | Expr::Map { key: first, value: second }
-        | Expr::Binary { left: first, right: second, .. }
-        | Expr::Qualified { ty: first, as_trait: second } => ([Some(first), Some(second)], None),
-        Expr::Call { callee: head, arguments }
-        | Expr::New { class: head, arguments }
-        | Expr::Apply { base: head, arguments } => ([Some(head), None], Some(arguments)),
-        Expr::Template(list)
-        | Expr::Sequence(list)
-        | Expr::Tuple(list)
-        | Expr::Either(list)
-        | Expr::Both(list) => ([None, None], Some(list)),
     }
 }

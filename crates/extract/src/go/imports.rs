@@ -19,7 +19,8 @@ impl Parser<'_, '_> {
 
     fn build_constraint(&mut self) {
         let preamble = self.builder.text(Span::new(0, self.cursor.offset()));
-        if let Some(line) = preamble.lines().find(|line| line.starts_with("//go:build ")) {
+        let line = preamble.lines().find(|line| line.starts_with("//go:build "));
+        if let Some(line) = line.map(str::to_owned).or_else(|| from_old_constraints(preamble)) {
             let constraint = self.builder.literal(Literal::String, line.trim_end());
             self.builder.symbol_mut(SymbolId::FILE).decorators.push(constraint);
         }
@@ -54,4 +55,14 @@ fn likely_name(path: &str) -> &str {
     let folder = segments.next().filter(|_| version >= Some(2)).unwrap_or(last);
     let name = folder.strip_prefix("go-").or_else(|| folder.strip_prefix("go.")).unwrap_or(folder);
     name.split(['.', '-']).next().unwrap_or(name)
+}
+
+/// The `//go:build` line that says what the `// +build` lines of Go before 1.17 do.
+fn from_old_constraints(preamble: &str) -> Option<String> {
+    let lines =
+        preamble.lines().filter_map(|line| line.strip_prefix("//")?.trim().strip_prefix("+build "));
+    let any_of =
+        |line: &str| line.split_whitespace().collect::<Vec<_>>().join("||").replace(',', "&&");
+    let all_of: Vec<String> = lines.map(any_of).collect();
+    (!all_of.is_empty()).then(|| format!("//go:build ({})", all_of.join(")&&(")))
 }

@@ -41,7 +41,12 @@ impl Lowerer<'_, '_> {
                 self.refer(ReferenceKind::Type, path);
                 path.expr
             }
-            REF_TYPE | PTR_TYPE => {
+            PTR_TYPE => {
+                let (pointer, target) =
+                    (self.std_type("prelude", "pointer"), self.ty_or_unknown_in(node));
+                self.builder.apply(pointer, &[target])
+            }
+            REF_TYPE => {
                 let target = self.ty_or_unknown_in(node);
                 self.builder.expr(Expr::Pointer(target))
             }

@@ -11,7 +11,7 @@ use crate::names::Name;
 use crate::tree::{InFile, file_def};
 
 /// The name under which a front end lists assignments through members, as `(place, value)`.
-const STORES: &str = "=";
+pub(crate) const STORES: &str = "=";
 
 /// How deeply an initialiser's braces are followed.
 const MAX_INITIALISER_LEVELS: u32 = 6;
@@ -19,7 +19,6 @@ const MAX_INITIALISER_LEVELS: u32 = 6;
 impl<'a> FileLinker<'_, 'a> {
     pub(super) fn link_dispatch(&mut self) {
         let (file, facts) = (self.eval.home, self.eval.facts(self.eval.home));
-        let before = self.links.edges.len();
         for (symbol, it) in facts.symbols.iter().skip(1) {
             let def = Def { file, symbol };
             self.eval.refuel();
@@ -51,10 +50,6 @@ impl<'a> FileLinker<'_, 'a> {
         }
         self.link_assignments();
         self.link_literals();
-        let mut added = self.links.edges.split_off(before);
-        added.sort_by_key(|edge| (edge.source, edge.target, edge.kind));
-        added.dedup_by_key(|edge| (edge.source, edge.target, edge.kind));
-        self.links.edges.append(&mut added);
     }
 
     fn link_declaration(&mut self, declaration: Def) {
@@ -126,8 +121,10 @@ impl<'a> FileLinker<'_, 'a> {
             return None;
         };
         let is_overloading = eval.traits.ranks_overloads && !eval.traits.has_associated_types;
-        let found =
-            all.iter().find(|&&it| !is_overloading || eval.has_same_parameters(method, it))?;
+        let tree = eval.tree;
+        let is_setter = |it: Bound<'a>| tree.symbol(it.def).flags.contains(SymbolFlags::SETTER);
+        let mut alike = all.iter().filter(|&&it| is_setter(it) == is_setter(method));
+        let found = alike.find(|&&it| !is_overloading || eval.has_same_parameters(method, it))?;
         let is_hidden = eval.symbol(found.def).visibility == Visibility::Private
             && eval.traits.inherits_overloads;
         (!is_hidden).then(|| eval.definition_among(found.def, all))

@@ -6,6 +6,8 @@ mod structural;
 
 use codeweft_facts::{Confidence, Def, EdgeKind, FileLinks, Link, Placement, StrId, Symbol};
 
+pub(crate) use dispatch::STORES;
+
 use crate::eval::Eval;
 use crate::roles;
 
@@ -17,9 +19,19 @@ pub(crate) fn link_file(eval: &mut Eval<'_>) -> FileLinks {
     let mut linker = FileLinker { eval, links };
     linker.link_references();
     linker.link_dispatch();
+    order_relations(&mut linker.links.edges);
     linker.links.outside_imports.sort_unstable();
     linker.links.outside_imports.dedup();
     linker.links
+}
+
+/// Orders the edges that no name states, which come last, and drops repeats among them.
+pub(crate) fn order_relations(edges: &mut Vec<Link>) {
+    let count = edges.iter().rev().take_while(|edge| edge.name == StrId::EMPTY).count();
+    let mut relations = edges.split_off(edges.len() - count);
+    relations.sort_by_key(|edge| (edge.source, edge.target, edge.kind, edge.confidence));
+    relations.dedup_by_key(|edge| (edge.source, edge.target, edge.kind));
+    edges.append(&mut relations);
 }
 
 fn placements(eval: &Eval<'_>) -> Vec<Placement> {

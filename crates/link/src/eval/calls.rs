@@ -307,7 +307,8 @@ impl<'a> Eval<'a> {
         named.collect()
     }
 
-    fn type_arguments(&mut self, callee: Site) -> &'a [Ty<'a>] {
+    /// The type arguments that are written after a callee.
+    pub(crate) fn type_arguments(&mut self, callee: Site) -> &'a [Ty<'a>] {
         let Expr::Apply { arguments, .. } = self.expr(callee) else { return &[] };
         self.map(&self.facts(callee.file)[arguments], |eval, it| eval.ty(callee.with(it)))
     }
@@ -340,11 +341,14 @@ impl<'a> Eval<'a> {
         {
             let (own, receiver) = (self.own_instance(owner), self.value(call.with(first)));
             self.unify(own, receiver, &mut slots);
+            if let Some((_, this)) = slots.iter_mut().find(|slot| slot.0 == Slot::This) {
+                *this = self.completed(*this, receiver);
+            }
         }
         let is_lambda = |eval: &Self, mut argument| loop {
             match eval.expr(call.with(argument)) {
                 Expr::Keyword { value, .. } | Expr::Pointer(value) => argument = value,
-                other => return matches!(other, Expr::Lambda(_)),
+                other => return matches!(other, Expr::Lambda(_) | Expr::Object(_)),
             }
         };
         let waits_as_lambda = arguments.get(pending).is_some_and(|&it| is_lambda(self, it));

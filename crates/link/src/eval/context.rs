@@ -1,25 +1,51 @@
 //! Types that flow inwards: what the place of a lambda or of a call expects of it.
 
-use codeweft_facts::{Expectation, Expr, ExprId, FileFacts, FunctionId, Meaning, Space};
+use codeweft_facts::{Expectation, Expr, ExprId, FileFacts, FunctionId, Meaning, Space, SymbolId};
 use rustc_hash::FxHashMap;
 
 use super::generics::Inference;
 use super::{Eval, Question, Site, Slot, Ty};
 use crate::tree::InFile;
 
-/// The place of each call and object literal of a file that has a type.
-pub(super) type Contexts = FxHashMap<ExprId, Expectation>;
+/// What is known of the places of a file's expressions.
+#[derive(Default)]
+pub(super) struct Contexts {
+    /// The place of each call and object literal that has a type.
+    places: FxHashMap<ExprId, Expectation>,
+    /// The object literal that holds each symbol.
+    holders: FxHashMap<SymbolId, ExprId>,
+}
 
 impl<'a> Eval<'a> {
     /// The type that a lambda's place gives one of its parameters.
     pub(super) fn expected_parameter(&mut self, id: InFile<FunctionId>, position: usize) -> Ty<'a> {
-        let Some(expectation) = self.facts(id.file)[id.id].expectation else { return Ty::Unknown };
-        let expected =
-            self.remembered(Question::Expected, id, |it| it.expected(id.with(expectation)));
+        let expected = self.remembered(Question::Expected, id, |eval| {
+            match eval.facts(id.file)[id.id].expectation {
+                Some(expectation) => eval.expected(id.with(expectation)),
+                None => eval.expected_member(id),
+            }
+        });
         match expected {
             Ty::Foreign(..) => self.out_of_library(expected, &[]),
             _ => self.parameter_of(expected, position),
         }
+    }
+
+    /// The type that the place of an object literal gives one of its functions.
+    fn expected_member(&mut self, id: InFile<FunctionId>) -> Ty<'a> {
+        let facts = self.facts(id.file);
+        let symbol =
+            facts[id.id].symbol.filter(|_| self.traits.infers_from_context && id.file == self.home);
+        let Some(symbol) = symbol else { return Ty::Unknown };
+        let Some(&literal) = self.contexts().holders.get(&symbol) else { return Ty::Unknown };
+        let expected = self.expected_of(id.with(literal));
+        let member = self.member(expected, self.name(id.file, facts[symbol].name), Space::VALUE);
+        self.value_of(member)
+    }
+
+    fn contexts(&mut self) -> &Contexts {
+        let facts = self.facts(self.home);
+        self.contexts.get_or_insert_with(|| contexts_of(facts))
     }
 
     fn expected(&mut self, place: InFile<Expectation>) -> Ty<'a> {
@@ -58,11 +84,11 @@ impl<'a> Eval<'a> {
         self.value_of(field)
     }
 
-    /// The type that the place of a call or of an object literal expects of it.
+    /// The type that the place of a call or of an object literal in the home expects of it.
     pub(crate) fn expected_of(&mut self, site: Site) -> Ty<'a> {
-        let facts = self.facts(site.file);
-        let contexts = self.contexts.entry(site.file).or_insert_with(|| contexts_of(facts));
-        let Some(&place) = contexts.get(&site.id) else { return Ty::Unknown };
+        let place =
+            if site.file == self.home { self.contexts().places.get(&site.id) } else { None };
+        let Some(&place) = place else { return Ty::Unknown };
         self.step(Ty::Unknown, |eval| eval.expected(site.with(place)))
     }
 
@@ -88,23 +114,30 @@ impl<'a> Eval<'a> {
 }
 
 fn contexts_of(facts: &FileFacts) -> Contexts {
-    let mut contexts = Contexts::default();
+    let Contexts { mut places, mut holders } = Contexts::default();
     let mut note = |mut expr: ExprId, place| {
         while let Expr::Keyword { value, .. } = facts[expr] {
             expr = value;
         }
         if matches!(facts[expr], Expr::Call { .. } | Expr::New { .. } | Expr::Object(_)) {
-            contexts.insert(expr, place);
+            places.insert(expr, place);
         }
     };
-    for (call, &expr) in facts.exprs.iter() {
+    for (id, &expr) in facts.exprs.iter() {
         match expr {
             Expr::Call { arguments, .. } | Expr::New { arguments, .. } => {
                 for (position, &argument) in (0..).zip(&facts[arguments]) {
-                    note(argument, Expectation::Argument { call, position });
+                    note(argument, Expectation::Argument { call: id, position });
                 }
             }
             Expr::Cast { value, ty } => note(value, Expectation::Type(ty)),
+            Expr::Object(scope) => {
+                for binding in facts.bindings_in(scope) {
+                    if let Meaning::Symbol(symbol) = binding.meaning {
+                        holders.insert(symbol, id);
+                    }
+                }
+            }
             _ => {}
         }
     }
@@ -114,5 +147,5 @@ fn contexts_of(facts: &FileFacts) -> Contexts {
     });
     let globals = facts.symbols.items().iter().filter_map(|symbol| symbol.value.zip(symbol.ty));
     locals.chain(globals).for_each(|(value, ty)| note(value, Expectation::Type(ty)));
-    contexts
+    Contexts { places, holders }
 }

@@ -224,7 +224,7 @@ impl<'a> Eval<'a> {
                 }
             }
             (Ty::Object(scope, env), _) => {
-                for binding in self.facts(scope.file).bindings_in(scope.id).iter().take(MAX_ENV) {
+                for binding in self.tree.bindings(scope).iter().take(MAX_ENV) {
                     let name = self.name(scope.file, binding.name);
                     let [wanted, given] = [Ty::Object(scope, env), actual].map(|holder| {
                         let member = self.member(holder, name, Space::VALUE);

@@ -1,9 +1,10 @@
 //! The supertypes of a type, in the order in which members are looked for.
 
-use codeweft_facts::{Def, SymbolKind};
+use codeweft_facts::{Def, SymbolKind, name_key};
 
 use super::{Eval, Slot, Ty};
 use crate::extensions::Subject;
+use crate::incremental::recorder;
 use crate::tree::InFile;
 
 /// No real hierarchy is larger.
@@ -72,6 +73,8 @@ impl<'a> Eval<'a> {
     /// The direct supertypes of a type, those that its extensions add included.
     pub(crate) fn bases(&mut self, def: Def) -> Vec<Ty<'a>> {
         let symbol = self.symbol(def);
+        // A new extension is announced under the name of its type.
+        recorder::note_key(name_key(self.tree.name(def)));
         let mut bases = Vec::new();
         for is_implemented in [false, true] {
             for base in symbol.bases.iter().filter(|base| base.implemented == is_implemented) {

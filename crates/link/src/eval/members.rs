@@ -141,6 +141,15 @@ impl<'a> Eval<'a> {
         if !found.is_missing() && !found.is_foreign() {
             return self.of_one_side(found, false);
         }
+        if let Some(def) = ty.def()
+            && let Some(scope) = self.symbol(def).members
+            && self.traits.is_dynamic
+            && !self.facts(def.file).globs_in(scope).is_empty()
+        {
+            return self
+                .object_member(InFile::new(def.file, scope), &[], name, space)
+                .or_else(|| found);
+        }
         match self.underlying(ty) {
             source if source.is_same(ty) => found,
             source => self.step(found, |eval| eval.direct_member(source, this, name, space)),

@@ -75,7 +75,7 @@ pub(crate) struct Eval<'a> {
     callees: FxHashMap<Site, &'a [Callee<'a>]>,
     lineages: FxHashMap<Def, hierarchy::Lineage<'a>>,
     builtins: FxHashMap<&'static str, Option<Def>>,
-    contexts: FxHashMap<u32, context::Contexts>,
+    contexts: Option<context::Contexts>,
     /// For each file, whether the home includes it; worked out on first use.
     pub(crate) included: Option<Vec<bool>>,
     depth: u32,
@@ -98,7 +98,7 @@ impl<'a> Eval<'a> {
             callees: FxHashMap::default(),
             lineages: FxHashMap::default(),
             builtins: FxHashMap::default(),
-            contexts: FxHashMap::default(),
+            contexts: None,
             included: None,
             depth: 0,
             fuel: FUEL,

@@ -96,7 +96,7 @@ impl<'a> Eval<'a> {
             return entity;
         }
         let mut view = View { at, is_deferred: false };
-        let mut narrowed = None;
+        let mut tests = Vec::new();
         // What counts only if nothing else has the name: a later binding, a library's glob.
         let mut later = None;
         let mut may_be_foreign = false;
@@ -113,7 +113,7 @@ impl<'a> Eval<'a> {
                 found = if found.is_foreign() { Entity::Missing } else { found };
             }
             if found.is_missing() && !bindings.is_empty() {
-                narrowed = narrowed.or_else(|| narrowing(bindings, at));
+                tests.extend(narrowings(bindings, at).map(|test| start.with(test)));
                 let is_local = traits.is_dynamic && matches!(kind, ScopeKind::Function(_));
                 let is_generic = matches!(bindings[0].meaning, Meaning::Generic(_));
                 if !is_hidden || is_generic {
@@ -147,7 +147,7 @@ impl<'a> Eval<'a> {
                 }
             }
             if !found.is_missing() {
-                return self.narrow(found, narrowed.map(|ty| start.with(ty)));
+                return tests.into_iter().rfold(found, |found, test| self.narrow(found, test));
             }
             view.is_deferred |= matches!(kind, ScopeKind::Function(_));
             if traits.has_closed_modules && matches!(kind, ScopeKind::Module(_)) {
@@ -161,7 +161,7 @@ impl<'a> Eval<'a> {
             (Entity::Missing, None) if may_be_foreign => Entity::foreign(name),
             (outer, _) => outer,
         };
-        self.narrow(found, narrowed.map(|ty| start.with(ty)))
+        tests.into_iter().rfold(found, |found, test| self.narrow(found, test))
     }
 
     /// What a function that is written apart from its type sees of that type and its surroundings.
@@ -353,8 +353,7 @@ impl<'a> Eval<'a> {
         if bounds.is_empty() { Entity::Missing } else { Entity::Symbols(bounds) }
     }
 
-    fn narrow(&mut self, entity: Entity<'a>, test: Option<Site>) -> Entity<'a> {
-        let Some(test) = test else { return entity };
+    fn narrow(&mut self, entity: Entity<'a>, test: Site) -> Entity<'a> {
         let tested = match self.expr(test) {
             Expr::Call { .. } => self.guarded_type(test),
             _ => self.ty(test),
@@ -394,14 +393,12 @@ fn is_introduced(bindings: &[Binding], space: Space) -> bool {
     })
 }
 
-/// The type that a test gives a variable at an offset, unless it was assigned to since.
-fn narrowing(bindings: &[Binding], at: u32) -> Option<ExprId> {
-    for binding in in_force(bindings, at).iter().rev().take(MAX_BINDINGS) {
-        match binding.meaning {
-            Meaning::Narrowed { ty, until } if at < until => return Some(ty),
-            Meaning::Narrowed { .. } => {}
-            _ => return None,
-        }
-    }
-    None
+/// The tests of a variable's type that hold at an offset, the latest first. An assignment ends them.
+fn narrowings(bindings: &[Binding], at: u32) -> impl Iterator<Item = ExprId> {
+    let recent = in_force(bindings, at).iter().rev().take(MAX_BINDINGS);
+    let tests = recent.map_while(|binding| match binding.meaning {
+        Meaning::Narrowed { ty, until } => Some((ty, until)),
+        _ => None,
+    });
+    tests.filter(move |&(_, until)| at < until).map(|(ty, _)| ty).take(MAX_VALUES)
 }

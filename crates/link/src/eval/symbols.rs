@@ -60,14 +60,25 @@ impl<'a> Eval<'a> {
             let name = eval.name(def.file, symbol.name);
             let scope = symbol.parent.and_then(|parent| facts[parent].members);
             let later = scope.map_or(&[][..], |it| facts.bindings_named(it, name.text, name.key));
-            let assigned = eval.assigned(def.file, symbol.value, later, View::OUTSIDE);
-            if symbol.kind != SymbolKind::Field || !assigned.is_vague() {
-                return assigned;
-            }
-            let Some(owner) = eval.tree.parent(def) else { return assigned };
-            let instance = eval.own_instance(owner);
-            let inherited = eval.member_above(instance, instance, name, Space::all());
-            eval.value_of(inherited).or_else(|| assigned)
+            let inherited = match eval.tree.parent(def).filter(|_| symbol.kind == SymbolKind::Field)
+            {
+                Some(owner) if !eval.symbol(owner).bases.is_empty() => {
+                    let instance = eval.own_instance(owner);
+                    eval.member_above(instance, instance, name, Space::all())
+                }
+                _ => Entity::Missing,
+            };
+            // A parent's declaration binds the subclasses, whatever they store.
+            let is_declared = inherited.def().is_some_and(|it| eval.symbol(it).ty.is_some());
+            let declared = if is_declared && eval.traits.inherits_field_types {
+                eval.value_of(inherited)
+            } else {
+                Ty::Unknown
+            };
+            declared.or_else(|| match eval.assigned(def.file, symbol.value, later, View::OUTSIDE) {
+                vague if vague.is_vague() => eval.value_of(inherited).or_else(|| vague),
+                assigned => assigned,
+            })
         })
     }
 

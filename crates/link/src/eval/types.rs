@@ -100,7 +100,20 @@ impl<'a> Eval<'a> {
         if let Expr::Literal { kind: Literal::String, text } = self.expr(index) {
             return self.projection(whole, self.name(index.file, text));
         }
-        self.indexed(whole, Some(index))
+        self.indexed(whole, Some(index)).or_else(|| {
+            // With a key that is not known, it is the type of any member.
+            let scope = match whole {
+                Ty::Object(scope, _) => Some(scope),
+                _ => whole
+                    .def()
+                    .and_then(|def| Some(InFile::new(def.file, self.symbol(def).members?))),
+            };
+            let Some(scope) = scope else { return Ty::Unknown };
+            let members = self.tree.bindings(scope);
+            self.union_of(&members[..members.len().min(MAX_PARTS * 4)], |eval, member| {
+                eval.projection(whole, eval.name(scope.file, member.name))
+            })
+        })
     }
 
     /// The type that an entity names, with these type arguments.

@@ -172,11 +172,6 @@ impl<'a> Eval<'a> {
                 });
                 Ty::Instance(def, filled)
             }
-            // A collection of a hole, made from an iterator.
-            (Ty::Instance(def, [Ty::Unknown]), Ty::Instance(..)) => {
-                let item = self.element(value);
-                Ty::Instance(def, self.slice(&[item]))
-            }
             _ => declared,
         }
     }

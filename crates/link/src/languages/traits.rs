@@ -37,6 +37,8 @@ pub(crate) struct Traits {
     pub(crate) inherits_overloads: bool,
     /// A type without a constructor has its parent's.
     pub(crate) inherits_constructors: bool,
+    /// A field that declares no type has the one that a supertype declares for it.
+    pub(crate) inherits_field_types: bool,
     /// A method that is called through its type takes its receiver as the first argument.
     pub(crate) passes_receivers: bool,
     /// A variant with parameters is a function that makes a value of its enumeration.
@@ -93,6 +95,7 @@ impl Traits {
         ranks_overloads: false,
         inherits_overloads: false,
         inherits_constructors: false,
+        inherits_field_types: false,
         passes_receivers: false,
         calls_variants: false,
         converts_by_call: false,

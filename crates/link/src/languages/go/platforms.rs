@@ -25,6 +25,9 @@ const SYSTEMS: [&str; 14] = [
 const ARCHITECTURES: [&str; 9] =
     ["amd64", "arm64", "386", "arm", "ppc64le", "riscv64", "s390x", "mips", "wasm"];
 
+/// Systems and architectures that are never assumed.
+const RARE_PLATFORMS: &str = "ios hurd nacl zos loong64 mips64 mips64le mipsle ppc64 sparc64";
+
 /// Longer constraints are not written by people, and are taken to hold everywhere.
 const MAX_CONSTRAINT_BYTES: usize = 400;
 
@@ -71,7 +74,7 @@ fn platform(tag: &str) -> Option<u128> {
         .enumerate()
         .filter(|&(_, pair)| holds(pair))
         .fold(0, |bits, (bit, _)| bits | 1 << bit);
-    (bits != 0).then_some(bits)
+    (bits != 0 || RARE_PLATFORMS.split(' ').any(|rare| rare == tag)).then_some(bits)
 }
 
 fn eat(text: &mut &str, token: &str) -> bool {

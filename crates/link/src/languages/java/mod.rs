@@ -94,6 +94,9 @@ impl Rules for Java<'_> {
         name: Name<'a>,
         space: Space,
     ) -> Entity<'a> {
+        if let Some(primitive) = primitives::named(name.text).and_then(|it| eval.builtin(it)) {
+            return eval.single(primitive);
+        }
         eval.namespace_definitions(self.java_lang, file, name, space).or_else(|| {
             if space.contains(Space::TYPE) {
                 subpackage(eval, self.root, name)
@@ -120,10 +123,10 @@ impl Rules for Java<'_> {
 
     fn literal(&self, kind: Literal) -> &'static str {
         match kind {
-            Literal::Bool => "primitives:boolean",
-            Literal::Integer => "primitives:int",
-            Literal::Float => "primitives:double",
-            Literal::Char => "primitives:char",
+            Literal::Bool => "primitives:Boolean",
+            Literal::Integer => "primitives:Int",
+            Literal::Float => "primitives:Double",
+            Literal::Char => "primitives:Char",
             _ => "java.lang:String",
         }
     }

@@ -4,25 +4,37 @@ use crate::eval::{Cost, Eval, Ty};
 
 /// Each primitive with its box, the numeric ones from the narrowest to the widest.
 const PRIMITIVES: [(&str, &str); 8] = [
-    ("primitives:boolean", "java.lang:Boolean"),
-    ("primitives:byte", "java.lang:Byte"),
-    ("primitives:short", "java.lang:Short"),
-    ("primitives:char", "java.lang:Character"),
-    ("primitives:int", "java.lang:Integer"),
-    ("primitives:long", "java.lang:Long"),
-    ("primitives:float", "java.lang:Float"),
-    ("primitives:double", "java.lang:Double"),
+    ("primitives:Boolean", "java.lang:Boolean"),
+    ("primitives:Byte", "java.lang:Byte"),
+    ("primitives:Short", "java.lang:Short"),
+    ("primitives:Char", "java.lang:Character"),
+    ("primitives:Int", "java.lang:Integer"),
+    ("primitives:Long", "java.lang:Long"),
+    ("primitives:Float", "java.lang:Float"),
+    ("primitives:Double", "java.lang:Double"),
 ];
 const BOOLEAN: usize = 0;
 const CHAR: usize = 3;
 
+/// The stub type of a primitive, by its keyword.
+pub(super) fn named(keyword: &str) -> Option<&'static str> {
+    let mut paths = PRIMITIVES.iter().map(|&(plain, _)| plain);
+    paths.find(|path| {
+        keyword.starts_with(char::is_lowercase) && class_name(path).eq_ignore_ascii_case(keyword)
+    })
+}
+
+fn class_name(path: &str) -> &str {
+    path.split_once(':').map_or(path, |(_, name)| name)
+}
+
 /// The position of a primitive or of a box in [`PRIMITIVES`], and whether it is the box.
 fn classify<'a>(eval: &Eval<'a>, ty: Ty<'a>) -> Option<(usize, bool)> {
-    let name = eval.tree.name(ty.def().filter(|def| eval.tree.is_stub(def.file))?);
-    let is_named = |path: &str| path.split_once(':').is_some_and(|(_, last)| last == name);
-    let position =
-        PRIMITIVES.iter().position(|&(plain, boxed)| is_named(plain) || is_named(boxed))?;
-    Some((position, name.starts_with(char::is_uppercase)))
+    let def = ty.def().filter(|def| eval.tree.is_stub(def.file))?;
+    let (name, is_box) = (eval.tree.name(def), eval.tree.path(def.file) != "primitives");
+    let is_it =
+        |&(plain, boxed): &(&str, &str)| class_name(if is_box { boxed } else { plain }) == name;
+    Some((PRIMITIVES.iter().position(is_it)?, is_box))
 }
 
 fn widening(from: usize, to: usize) -> Option<u32> {

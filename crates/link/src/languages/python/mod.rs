@@ -28,6 +28,7 @@ static TRAITS: Traits = Traits {
     is_dynamic: true,
     wraps_declared_results: true,
     inherits_constructors: true,
+    inherits_field_types: true,
     passes_receivers: true,
     constructor: "__init__",
     call_operators: ["__call__", ""],

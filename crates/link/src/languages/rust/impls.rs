@@ -49,16 +49,29 @@ pub(super) fn prefers_pointee<'a>(
     member: Entity<'a>,
 ) -> bool {
     let (Some(def), Some(owner)) = (member.def(), pointer.def()) else { return false };
-    let Some(holder) = eval.tree.parent(def) else { return false };
+    let holder = eval.tree.parent(def).filter(|_| eval.symbol(def).kind.is_function());
+    let Some(holder) = holder else { return false };
     let is_of_trait =
         eval.symbol(holder).kind == SymbolKind::Trait || contract(eval, holder).is_some();
     // A method that takes `Pin<&mut Self>` is called on the pin and belongs to what is pinned.
     let is_pin = eval.tree.is_stub(owner.file) && eval.tree.name(owner) == "Pin";
     if is_of_trait {
         is_pin && eval.tree.name(def) != "clone"
+            || eval.tree.is_stub(owner.file) && !applies(eval, holder, pointer)
     } else {
         !eval.tree.is_stub(def.file) && !is_accessible(eval, crates, def)
     }
+}
+
+/// Whether the type arguments of `ty` meet the bounds of a block, as far as they are known.
+fn applies<'a>(eval: &mut Eval<'a>, block: Def, ty: Ty<'a>) -> bool {
+    let is_block = eval.symbol(block).kind == SymbolKind::Impl;
+    let env = if is_block { eval.extension_env(block, ty) } else { None };
+    env.unwrap_or_default().iter().all(|&(slot, given)| {
+        let Slot::Param(param) = slot else { return true };
+        let bound = eval.declared_bound(param);
+        given.is_unknown() || satisfies(eval, given, bound)
+    })
 }
 
 /// A method that `impl<T: Bound> Trait for T` gives a receiver.

@@ -6,7 +6,7 @@ mod crates;
 mod impls;
 
 use codeweft_facts::{
-    Def, Language, Literal, Operator, Package, ScopeId, Space, SymbolKind, Visibility,
+    Def, Expr, Language, Literal, Operator, Package, ScopeId, Space, SymbolKind, Visibility,
 };
 
 use super::rules::{distance, keep_least};
@@ -290,4 +290,38 @@ impl Rules for Rust<'_> {
     ) -> Option<&'a [Bound<'a>]> {
         impls::implementation(eval, call, named)
     }
+
+    fn special_result<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Ty<'a>> {
+        let (written, []) = eval.call_parts(call)? else { return None };
+        let method = match eval.expr(written) {
+            Expr::Apply { base, .. } => call.with(base),
+            _ => written,
+        };
+        let Expr::Member { object, name, .. } = eval.expr(method) else { return None };
+        if &eval.facts(call.file)[name] != "collect"
+            || !eval.tree.is_stub(eval.entity(method).def()?.file)
+        {
+            return None;
+        }
+        let wanted =
+            eval.type_arguments(written).first().copied().unwrap_or_else(|| eval.expected_of(call));
+        let iterator = eval.value(call.with(object));
+        let item = eval.element(iterator);
+        Some(collected(eval, wanted, item))
+    }
+}
+
+/// A collection's type, with its holes filled from the items that are collected into it.
+fn collected<'a>(eval: &mut Eval<'a>, wanted: Ty<'a>, item: Ty<'a>) -> Ty<'a> {
+    let Ty::Instance(def, holes) = wanted else { return wanted };
+    let known = match (holes, item.pointee()) {
+        // Results or options are collected into one that holds the collection.
+        ([inner, ..], Ty::Instance(wrapper, _)) if wrapper == def && inner.def().is_some() => {
+            let inner = eval.step(*inner, |eval| collected(eval, *inner, item.argument(0)));
+            eval.slice(&[inner])
+        }
+        ([_, _, ..], Ty::Tuple(entry)) => entry,
+        _ => eval.slice(&[item]),
+    };
+    eval.completed(wanted, Ty::Instance(def, known))
 }
