@@ -60,6 +60,9 @@ impl<'a> FileLinker<'_, 'a> {
             }
             return;
         }
+        if let Some(definition) = eval.rules.definition(eval, declaration) {
+            return self.relate(declaration, definition, EdgeKind::Declare, Confidence::Exact);
+        }
         let Some(parent) = eval.tree.parent(declaration) else { return };
         let is_constructor = symbol.kind == SymbolKind::Constructor;
         let name = Name::new(if is_constructor {
@@ -127,7 +130,8 @@ impl<'a> FileLinker<'_, 'a> {
         let found = alike.find(|&&it| !is_overloading || eval.has_same_parameters(method, it))?;
         let is_hidden = eval.symbol(found.def).visibility == Visibility::Private
             && eval.traits.inherits_overloads;
-        (!is_hidden).then(|| eval.definition_among(found.def, all))
+        (!is_hidden && eval.rules.is_overridable(eval, found.def))
+            .then(|| eval.definition_among(found.def, all))
     }
 
     /// Links what a class inherits from one parent to what it thereby implements of another.

@@ -190,7 +190,10 @@ impl<'a> FileLinker<'_, 'a> {
                 && has(def, SymbolFlags::SETTER) == (kind == EdgeKind::Write)
         };
         let apt = bounds.iter().map(|bound| bound.def).filter(is_apt);
-        let fallback = apt.clone().next().is_none().then_some(bounds[0].def);
+        let fallback = apt.clone().next().is_none().then(|| {
+            let first = bounds[0].def;
+            self.eval.rules.definition(self.eval, first).unwrap_or(first)
+        });
         // An import brings in every overload; any other use means one of them.
         apt.take(if kind == EdgeKind::Import { MAX_NAMESAKES } else { 1 }).chain(fallback)
     }

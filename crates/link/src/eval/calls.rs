@@ -77,6 +77,7 @@ impl<'a> Eval<'a> {
             }
             _ => {
                 let entity = self.entity(callee);
+                let entity = self.rules.called(self, call, entity);
                 self.call_entity(call, entity, found);
             }
         }

@@ -110,7 +110,7 @@ impl<'a> Eval<'a> {
             _ => {}
         }
         if let (Ty::Pointer(&item), true) = (container, self.traits.indexes_pointers) {
-            return self.item(item).or_else(|| item);
+            return item;
         }
         self.item(container)
     }

@@ -196,7 +196,7 @@ impl<'a> Eval<'a> {
     }
 
     /// A member that code inside a type uses by its bare name.
-    pub(super) fn bare_member(&mut self, owner: Def, name: Name<'a>, space: Space) -> Entity<'a> {
+    pub(crate) fn bare_member(&mut self, owner: Def, name: Name<'a>, space: Space) -> Entity<'a> {
         let instance = self.own_instance(owner);
         let this = Ty::This(self.alloc(instance));
         self.find_in_lineage(instance.bare(), this, 0, name, space)

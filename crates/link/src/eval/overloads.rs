@@ -33,6 +33,9 @@ impl<'a> Eval<'a> {
         call: Site,
         all: &'a [Bound<'a>],
     ) -> (&'a [Bound<'a>], Confidence) {
+        if let Some(chosen) = self.rules.overloads(self, call, all) {
+            return chosen;
+        }
         if all.len() == 1 {
             return (all, Confidence::Exact);
         }
@@ -288,9 +291,13 @@ impl<'a> Eval<'a> {
 
     /// The definition that a declaration stands for, among the functions of its name.
     pub(crate) fn definition_among(&mut self, def: Def, all: &[Bound<'a>]) -> Def {
-        let is_declaration = |def| self.symbol(def).flags.contains(SymbolFlags::DECLARATION);
+        let tree = self.tree;
+        let is_declaration = |def| tree.symbol(def).flags.contains(SymbolFlags::DECLARATION);
         if !is_declaration(def) {
             return def;
+        }
+        if let Some(definition) = self.rules.definition(self, def) {
+            return definition;
         }
         let kind = self.symbol(def).kind;
         let mut bodies: Vec<Def> = all.iter().map(|bound| bound.def).collect();

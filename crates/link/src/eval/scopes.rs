@@ -146,6 +146,7 @@ impl<'a> Eval<'a> {
                     (found, may_be_foreign) = (Entity::Missing, true);
                 }
             }
+            found = found.or_else(|| rules.scope_fallback(self, here, name, at, space));
             if !found.is_missing() {
                 return tests.into_iter().rfold(found, |found, test| self.narrow(found, test));
             }
@@ -194,7 +195,12 @@ impl<'a> Eval<'a> {
             Some(def) => {
                 let symbol = self.symbol(def);
                 let is_overloadable = self.traits.ranks_overloads && symbol.kind.is_function();
-                !is_overloadable && !symbol.flags.contains(SymbolFlags::DECLARATION)
+                // Under another condition, the scope may declare what a macro stands in for.
+                let may_stand_in = symbol.kind == SymbolKind::Macro
+                    && self.facts(def.file).bindings_named(scope.id, name.text, name.key).len() > 1;
+                !is_overloadable
+                    && !may_stand_in
+                    && !symbol.flags.contains(SymbolFlags::DECLARATION)
             }
             None => !own.is_missing(),
         };

@@ -49,7 +49,7 @@ impl<'a> Eval<'a> {
             }
             Expr::Deref(inner) => of(self, inner, |eval, ty| match ty {
                 Ty::Pointer(&to) | Ty::Array(&to) => to,
-                _ => eval.rules.deref(eval, ty).unwrap_or(ty),
+                _ => eval.rules.dereferenced(eval, ty),
             }),
             Expr::Index { object, index } => match self.value(site.with(object)) {
                 Ty::Class(&Ty::Instance(def, _)) if !self.symbol(def).generics.is_empty() => {

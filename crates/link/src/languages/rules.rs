@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use codeweft_facts::{
-    Def, FunctionId, Literal, Operator, Package, ScopeId, Space, Symbol, SymbolFlags, SymbolKind,
-    Visibility,
+    Confidence, Def, FunctionId, Literal, Operator, Package, ScopeId, Space, Symbol, SymbolFlags,
+    SymbolKind, Visibility,
 };
 
 use super::Traits;
@@ -68,6 +68,18 @@ pub(crate) trait Rules: Sync {
         name: Name<'a>,
     ) -> Option<Entity<'a>> {
         None
+    }
+
+    /// What a name at offset `at` means that a scope gives although it does not bind it.
+    fn scope_fallback<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        scope: InFile<ScopeId>,
+        name: Name<'a>,
+        at: u32,
+        space: Space,
+    ) -> Entity<'a> {
+        Entity::Missing
     }
 
     /// A member that a module has although it does not bind it.
@@ -173,6 +185,16 @@ pub(crate) trait Rules: Sync {
     /// What a smart pointer points to.
     fn deref<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Option<Ty<'a>> {
         None
+    }
+
+    /// What `*value` gives, for a value that is no plain pointer.
+    fn dereferenced<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+        self.deref(eval, ty).unwrap_or(ty)
+    }
+
+    /// Whether a subtype's method with the same name and parameters overrides this one.
+    fn is_overridable(&self, eval: &mut Eval<'_>, method: Def) -> bool {
+        true
     }
 
     /// Whether a member of a smart pointer yields to the one of what it points to.
@@ -298,6 +320,26 @@ pub(crate) trait Rules: Sync {
         result: Ty<'a>,
     ) -> Ty<'a> {
         result
+    }
+
+    /// What a call chooses among, given what its callee refers to by itself.
+    fn called<'a>(&self, eval: &mut Eval<'a>, call: Site, named: Entity<'a>) -> Entity<'a> {
+        named
+    }
+
+    /// The overloads that a call may mean, where the language ranks them in a way of its own.
+    fn overloads<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        call: Site,
+        all: &'a [Bound<'a>],
+    ) -> Option<(&'a [Bound<'a>], Confidence)> {
+        None
+    }
+
+    /// The body that a declaration stands for, or else itself, where look-up does not find bodies.
+    fn definition(&self, eval: &mut Eval<'_>, declaration: Def) -> Option<Def> {
+        None
     }
 
     /// Other functions than those that a call names, if its arguments show that it means them.
