@@ -7,6 +7,7 @@ use codeweft_facts::{
 
 use super::head::{Head, Place};
 use super::lookahead::Path;
+use super::namespaces::OPENING;
 use super::words::Word;
 use super::{Context, Parser};
 use crate::tokens::Kind;
@@ -28,6 +29,10 @@ impl Parser<'_, '_> {
     pub(super) fn declaration(&mut self) {
         self.lower_directives_before(self.cursor.offset());
         if self.cursor.eat(";") || self.cursor.eat(",") || self.access_label() {
+            return;
+        }
+        if self.is_cpp && self.context.place == Place::File && self.at_namespace_macro(OPENING) {
+            self.nested(Self::macro_namespace);
             return;
         }
         if self.at_lone_macro() {

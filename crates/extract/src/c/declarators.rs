@@ -36,11 +36,13 @@ impl Parser<'_, '_> {
     pub(super) fn specifiers(&mut self, head: &Head) -> Option<ExprId> {
         let mut ty = None;
         let mut primitive: Option<usize> = None;
+        let (mut is_unsigned, mut longs) = (false, 0);
         while self.cursor.position < head.declarator && !self.cursor.at_end() {
             let at = self.cursor.position;
             match self.word() {
                 Word::Primitive => {
-                    // `unsigned long int` is a `long`, which is as much as overloads need.
+                    is_unsigned |= self.is(at, "unsigned");
+                    longs += usize::from(self.is(at, "long"));
                     let is_vague = self.is_any(at, ["int", "signed", "unsigned", "auto"]);
                     if !is_vague || primitive.is_none_or(|it| self.is(it, "auto")) {
                         primitive = Some(at);
@@ -62,7 +64,20 @@ impl Parser<'_, '_> {
                 }
             }
         }
-        primitive.map_or(ty, |at| self.primitive(at))
+        let Some(at) = primitive else { return ty };
+        // Only overloads need to tell these from the type that their main word names.
+        let name = match (self.text_at(at), is_unsigned, longs) {
+            _ if !self.is_cpp => return self.primitive(at),
+            ("double", _, 1) => "long double",
+            ("char", true, _) => "unsigned char",
+            ("short", true, _) => "unsigned short",
+            (_, true, 1) => "unsigned long",
+            (_, true, 2) => "unsigned long long",
+            (_, false, 2) => "long long",
+            ("int", true, _) => "unsigned int",
+            _ => return self.primitive(at),
+        };
+        Some(self.builder.name(name, self.offset_of(at), Space::TYPE))
     }
 
     fn is_macro_type(&self, head: &Head) -> bool {
@@ -73,6 +88,7 @@ impl Parser<'_, '_> {
         let name = match self.text_at(at) {
             "auto" | "__auto_type" => return None,
             "void" => return Some(self.builder.literal(Literal::Null, "")),
+            "unsigned" if self.is_cpp => "unsigned int",
             "signed" | "unsigned" => "int",
             name => name,
         };

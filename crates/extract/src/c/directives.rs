@@ -135,6 +135,10 @@ impl<'s> Parser<'_, 's> {
         if self.cursor.at_end() {
             return Space::VALUE;
         }
+        if let Some(path) = self.opened_path() {
+            self.builder.symbol_mut(symbol).value = Some(self.builder.module(&path));
+            return Space::VALUE;
+        }
         if self.word().starts_type() && self.is_whole_type(first) {
             self.builder.symbol_mut(symbol).ty = Some(self.type_name());
             return Space::VALUE | Space::TYPE;

@@ -24,7 +24,11 @@ impl Parser<'_, '_> {
         let locals = self.locals.len();
         let function = self.builder.open_function(symbol, receiver);
         self.builder.function_mut(function).generics = self.template_parameters(head.template);
-        let base = self.base_type(head, shared);
+        let base = if name.qualifier.is_some() && head.template.is_none() {
+            self.outside_function(|parser| parser.base_type(head, shared))
+        } else {
+            self.base_type(head, shared)
+        };
         let old_style_body =
             self.is(head.end, "(").then(|| self.old_style_body(head.end)).flatten();
         let declared = self.declarator(head, base, true);
@@ -282,7 +286,7 @@ impl Parser<'_, '_> {
         self.builder.open_function(Some(symbol), receiver);
         if has_fixture {
             self.cursor.position = first;
-            let fixture = self.segment(None, SCOPES);
+            let fixture = self.outside_function(|parser| parser.segment(None, SCOPES));
             self.refer(ReferenceKind::Type, fixture);
             self.builder.symbol_mut(symbol).extends = Some(fixture.expr);
         } else if !is_test {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use codeweft_facts::{Expr, ExprId, GenericId, ReferenceKind, ScopeId, Space};
+use codeweft_facts::{Expr, ExprId, GenericId, ReferenceKind, ScopeId, ScopeKind, Space};
 
 use super::Parser;
 use super::head::Place;
@@ -130,7 +130,7 @@ impl<'s> Parser<'_, 's> {
         let mut qualifier = None;
         self.cursor.position = name.first + usize::from(self.is(name.first, "::"));
         while self.cursor.position < name.last && !self.cursor.at_end() {
-            let mut named = self.segment(qualifier, SCOPES);
+            let mut named = self.outside_function(|parser| parser.segment(qualifier, SCOPES));
             if let Some(end) = self.angles_end(self.cursor.position) {
                 named.expr = self.template_arguments(named.expr, end);
             }
@@ -145,6 +145,17 @@ impl<'s> Parser<'_, 's> {
         }
         self.cursor.position = name.end;
         qualifier
+    }
+
+    /// Reads what a function's header has before its class's members can be seen.
+    pub(super) fn outside_function<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let own = self.builder.scope();
+        let scope = &self.builder.facts()[own];
+        let is_function = matches!(scope.kind, ScopeKind::Function(_));
+        self.builder.switch_scope(scope.parent.filter(|_| is_function).unwrap_or(own));
+        let result = read(self);
+        self.builder.switch_scope(own);
+        result
     }
 
     /// Reads the items between the current `<` and the `>` before `end`.

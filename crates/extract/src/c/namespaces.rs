@@ -1,6 +1,6 @@
 //! Lowers name spaces, `using`, linkage blocks, concepts and access labels.
 
-use codeweft_facts::{Meaning, ReferenceKind, ScopeKind, Space, SymbolKind, Visibility};
+use codeweft_facts::{ExprId, Meaning, ReferenceKind, ScopeKind, Space, SymbolKind, Visibility};
 
 use super::head::Place;
 use super::lookahead::MAX_LOOKAHEAD;
@@ -8,6 +8,10 @@ use super::names::SCOPES;
 use super::words::Word;
 use super::{Context, Parser};
 use crate::tokens::Kind;
+
+/// The words by which a macro's name says that it opens a name space, and that it closes one.
+pub(super) const OPENING: [&str; 3] = ["BEGIN", "START", "OPEN"];
+const CLOSING: [&str; 3] = ["END", "STOP", "CLOSE"];
 
 impl Parser<'_, '_> {
     /// Reads `public:` and the like, if it is at the cursor. Qt's `slots` and `signals` count.
@@ -87,10 +91,7 @@ impl Parser<'_, '_> {
         }
         let visibility = if is_anonymous { Visibility::Private } else { self.context.visibility };
         for &name in &names {
-            let symbol = self.open_symbol(SymbolKind::Module, self.text_at(name), first, name);
-            self.builder.set_signature(symbol, self.span_from(first));
-            self.builder.bind_symbol(symbol, Space::TYPE);
-            self.builder.open_scope(ScopeKind::Module(symbol));
+            self.open_namespace(first, name);
         }
         if self.cursor.at("{") {
             let context = Context { visibility, ..self.context };
@@ -100,6 +101,84 @@ impl Parser<'_, '_> {
             self.close_symbol();
             self.builder.close_scope();
         }
+    }
+
+    fn open_namespace(&mut self, first: usize, name: usize) {
+        let symbol = self.open_symbol(SymbolKind::Module, self.text_at(name), first, name);
+        self.builder.set_signature(symbol, self.span_from(first));
+        self.builder.bind_symbol(symbol, Space::TYPE);
+        self.builder.open_scope(ScopeKind::Module(symbol));
+    }
+
+    /// Whether the cursor is at a macro such as `LIB_BEGIN_NAMESPACE`, with one of these verbs.
+    pub(super) fn at_namespace_macro(&self, verbs: [&str; 3]) -> bool {
+        let at = self.cursor.position;
+        let has = |wanted: &[&str]| self.text_at(at).split('_').any(|it| wanted.contains(&it));
+        self.looks_like_macro(at) && has(&["NAMESPACE", "NS"]) && has(&verbs)
+    }
+
+    /// Reads from a macro that opens a name space to the one that closes it. Unless its argument
+    /// names the name space, only its definition does, so the scope keeps the macro under `{`.
+    pub(super) fn macro_namespace(&mut self) {
+        let first = self.cursor.position;
+        let is_named = self.is(first + 1, "(")
+            && self.word_at(first + 2) == Word::Name
+            && self.is(first + 3, ")");
+        let opener = self.namespace_macro();
+        if is_named {
+            self.open_namespace(first, first + 2);
+        } else {
+            let owner = self.builder.owner();
+            let members = self.builder.facts()[owner].members;
+            self.builder.open_scope(ScopeKind::Module(owner));
+            self.builder.symbol_mut(owner).members = members;
+            let name = self.builder.intern("{");
+            self.builder.bind(name, Space::VALUE, 0, Meaning::Assigned(opener));
+        }
+        while !self.cursor.at_end() && !self.at_namespace_macro(CLOSING) {
+            let before = self.cursor.position;
+            self.declaration();
+            if self.cursor.position <= before {
+                self.cursor.position = self.cursor.after(before);
+            }
+        }
+        if !self.cursor.at_end() {
+            self.namespace_macro();
+        }
+        if is_named {
+            self.close_symbol();
+        }
+        self.builder.close_scope();
+    }
+
+    /// Passes a macro and its arguments, and returns its name.
+    fn namespace_macro(&mut self) -> ExprId {
+        let end = self.after_invocation(self.cursor.position);
+        let named = self.segment(None, Space::VALUE);
+        self.refer(ReferenceKind::Read, named);
+        self.cursor.position = end;
+        named.expr
+    }
+
+    /// The path of the name spaces that the rest of a macro's body opens and does not close.
+    pub(super) fn opened_path(&self) -> Option<String> {
+        let mut names = Vec::new();
+        let mut at = self.cursor.position;
+        while self.is(at, "namespace") {
+            loop {
+                names.push(self.text_at(at + 1));
+                at += 2;
+                if !self.is(at, "::") {
+                    break;
+                }
+            }
+            if !self.is(at, "{") {
+                return None;
+            }
+            at += 1;
+        }
+        let mut rest = (at..).take_while(|&it| self.kind_at(it) != Kind::End);
+        (!names.is_empty() && !rest.any(|it| self.text_at(it) == "}")).then(|| names.join("::"))
     }
 
     fn using(&mut self, first: usize, template: Option<usize>) {

@@ -1,6 +1,7 @@
 //! What each language adds to the shared evaluator: a table of [`Traits`], and [`Rules`].
 
 mod c;
+mod cpp;
 mod go;
 mod java;
 mod python;
@@ -34,8 +35,15 @@ pub(crate) struct Family {
     pub(crate) rules: for<'a> fn(&'a Tree<'a>, &mut Namespaces<'a>) -> Box<dyn Rules + 'a>,
 }
 
-pub(crate) static FAMILIES: &[Family] =
-    &[c::FAMILY, go::FAMILY, java::FAMILY, python::FAMILY, rust::FAMILY, typescript::FAMILY];
+pub(crate) static FAMILIES: &[Family] = &[
+    c::FAMILY,
+    cpp::FAMILY,
+    go::FAMILY,
+    java::FAMILY,
+    python::FAMILY,
+    rust::FAMILY,
+    typescript::FAMILY,
+];
 
 /// The position in [`FAMILIES`] of the one that a language belongs to.
 pub(crate) fn family_of(language: Language) -> usize {

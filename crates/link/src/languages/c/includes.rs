@@ -21,7 +21,7 @@ pub(super) struct Includes<'t> {
     direct: Vec<OnceLock<Vec<u32>>>,
 }
 
-pub(super) fn is_header(path: &str) -> bool {
+pub(crate) fn is_header(path: &str) -> bool {
     !matches!(path.rsplit('.').next(), Some("c" | "cc" | "cpp" | "cxx" | "c++" | "C"))
 }
 

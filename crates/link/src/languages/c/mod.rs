@@ -4,24 +4,33 @@ mod includes;
 
 use std::cmp::Reverse;
 
-use codeweft_facts::{Def, Language, Literal, Space, SymbolFlags, SymbolKind, Visibility};
+use codeweft_facts::{
+    Def, FunctionId, Language, Literal, Space, SymbolFlags, SymbolKind, Visibility,
+};
 
 use super::rules::{distance, keep_least};
 use super::{Family, Rules, Traits};
-use crate::eval::{Entity, Eval};
+use crate::eval::{Entity, Eval, Ty};
 use crate::names::Name;
 use crate::namespaces::{NamespaceId, Namespaces};
 use crate::paths;
-use crate::tree::{Tree, file_scope};
+use crate::tree::{InFile, Tree, file_scope};
 use includes::Includes;
+pub(super) use includes::is_header;
 
 pub(super) const FAMILY: Family = Family {
     name: "c",
-    languages: &["c", "cpp"],
+    languages: &["c"],
     stub_language: Language::C,
     builds_on: None,
     is_manifest: |_| false,
-    rules: |tree, namespaces| Box::new(C::new(tree, namespaces, "c")),
+    rules: |tree, namespaces| {
+        let c = C::new(tree, namespaces);
+        for file in tree.files_of(FAMILY.name).chain(tree.stubs_of(FAMILY.name)) {
+            namespaces.join(file_scope(file), c.globals);
+        }
+        Box::new(c)
+    },
 };
 
 static TRAITS: Traits = Traits {
@@ -37,12 +46,8 @@ pub(super) struct C<'t> {
 }
 
 impl<'t> C<'t> {
-    pub(super) fn new(tree: &'t Tree<'t>, namespaces: &mut Namespaces<'t>, family: &str) -> Self {
-        let globals = namespaces.root(FAMILY.name);
-        for file in tree.files_of(family).chain(tree.stubs_of(family)) {
-            namespaces.join_with_modules(tree, file, globals);
-        }
-        Self { includes: Includes::new(tree), globals }
+    pub(super) fn new(tree: &'t Tree<'t>, namespaces: &mut Namespaces<'t>) -> Self {
+        Self { includes: Includes::new(tree), globals: namespaces.root(FAMILY.name) }
     }
 
     /// Whether the text of a file is part of the home's translation unit.
@@ -59,7 +64,7 @@ pub(super) fn is_declaration(tree: &Tree<'_>, def: Def) -> bool {
 }
 
 /// Whether other translation units can use a definition without seeing it.
-pub(super) fn is_linkable(tree: &Tree<'_>, def: Def) -> bool {
+fn is_linkable(tree: &Tree<'_>, def: Def) -> bool {
     let symbol = tree.symbol(def);
     let is_object = symbol.kind.is_function() || symbol.kind.is_data();
     is_object && symbol.visibility != Visibility::Private && !is_declaration(tree, def)
@@ -110,7 +115,7 @@ impl Rules for C<'_> {
     fn choose(&self, eval: &mut Eval<'_>, from: u32, defs: &mut Vec<Def>) {
         let (tree, home) = (eval.tree, eval.home);
         if let [only] = defs[..]
-            && (is_linkable(tree, only) || includes::is_header(tree.path(only.file)))
+            && (is_linkable(tree, only) || is_header(tree.path(only.file)))
         {
             return;
         }
@@ -128,9 +133,7 @@ impl Rules for C<'_> {
             _ if promise.is_some() && is_linkable(tree, def) => Reach::Promised,
             (_, true) => Reach::Included,
             _ if is_declaration(tree, def) => Reach::Unreachable,
-            _ if is_linkable(tree, def) || includes::is_header(tree.path(def.file)) => {
-                Reach::Plausible
-            }
+            _ if is_linkable(tree, def) || is_header(tree.path(def.file)) => Reach::Plausible,
             // A type that a header only names is defined by the unit that implements it.
             (kind, _) if kind.is_type() && promise.is_some() => Reach::Plausible,
             _ => Reach::Unreachable,
@@ -155,5 +158,15 @@ impl Rules for C<'_> {
 
     fn literal(&self, _: Literal) -> &'static str {
         ""
+    }
+
+    fn decorated_result<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        function: InFile<FunctionId>,
+        result: Ty<'a>,
+    ) -> Ty<'a> {
+        // The stub lists names, not types.
+        if eval.tree.is_stub(function.file) { Ty::FOREIGN } else { result }
     }
 }

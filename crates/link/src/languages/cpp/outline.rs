@@ -1,0 +1,132 @@
+//! What is gathered from all files at the start: name spaces, directives and qualified definitions.
+
+use codeweft_facts::{Def, Expr, FileFacts, Meaning, ScopeId, ScopeKind, SymbolKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::FAMILY;
+use crate::eval::Site;
+use crate::languages::c::is_header;
+use crate::names::Name;
+use crate::namespaces::{NamespaceId, Namespaces};
+use crate::tree::{InFile, Tree, file_scope};
+
+/// The name under which the front end keeps, in a name space, the macro that opened it.
+const OPENER: &str = "{";
+
+#[derive(Default)]
+pub(super) struct Outline<'t> {
+    /// The bodies of name spaces, in the order of their files. A file's own scope is not listed.
+    bodies: Vec<InFile<ScopeId>>,
+    /// What the `using namespace` directives of a name space name: those of one source file, and
+    /// under no file those of all headers.
+    directives: FxHashMap<(NamespaceId, Option<u32>), Vec<Site>>,
+    /// Classes that are defined as `Outer::Inner`, and functions that are defined as `space::f`, by
+    /// those two names.
+    qualified: FxHashMap<(&'t str, &'t str), Vec<Def>>,
+    /// The names of those classes.
+    nested: FxHashSet<u32>,
+}
+
+impl<'t> Outline<'t> {
+    /// Also joins each name space's bodies to it.
+    pub(super) fn new(tree: &Tree<'t>, namespaces: &mut Namespaces<'t>, root: NamespaceId) -> Self {
+        let files: Vec<u32> =
+            tree.files_of(FAMILY.name).chain(tree.stubs_of(FAMILY.name)).collect();
+        let mut outline = Self::default();
+        if files.is_empty() {
+            return outline;
+        }
+        let openers = opening_macros(tree);
+        let mut names = FxHashSet::default();
+        for &file in &files {
+            let facts = tree.facts(file);
+            namespaces.join(file_scope(file), root);
+            for (id, scope) in facts.scopes.iter() {
+                let ScopeKind::Module(symbol) = scope.kind else { continue };
+                let outer = scope.parent.and_then(|it| namespaces.of_scope(InFile::new(file, it)));
+                let Some(outer) = outer else { continue };
+                let path = match opener_of(facts, id) {
+                    Some(opener) => openers.get(opener).copied().unwrap_or(""),
+                    None => &facts[facts[symbol].name],
+                };
+                names.extend(path.split("::"));
+                let inner = namespaces.below(outer, path.split("::"));
+                namespaces.join(InFile::new(file, id), inner);
+                outline.bodies.push(InFile::new(file, id));
+            }
+            outline.note_directives(tree, namespaces, file);
+        }
+        files.iter().for_each(|&file| outline.note_qualified(tree, file, &names));
+        outline
+    }
+
+    fn note_directives(&mut self, tree: &Tree<'t>, namespaces: &Namespaces<'t>, file: u32) {
+        let facts = tree.facts(file);
+        let owner = (!is_header(tree.path(file))).then_some(file);
+        for glob in facts.globs.iter().filter(|it| !matches!(facts[it.source], Expr::Module(_))) {
+            if let Some(namespace) = namespaces.of_scope(InFile::new(file, glob.scope)) {
+                let all = self.directives.entry((namespace, owner)).or_default();
+                all.push(InFile::new(file, glob.source));
+            }
+        }
+    }
+
+    fn note_qualified(&mut self, tree: &Tree<'t>, file: u32, namespaces: &FxHashSet<&str>) {
+        let facts = tree.facts(file);
+        for (symbol, it) in facts.symbols.iter() {
+            let Some(qualifier) = it.extends.and_then(|it| facts.last_name(it)) else { continue };
+            let (qualifier, name) = (&facts[qualifier], &facts[it.name]);
+            if it.kind.is_type() {
+                self.nested.insert(Name::new(name).key);
+            } else if !it.kind.is_function() || !namespaces.contains(qualifier) {
+                continue;
+            }
+            self.qualified.entry((qualifier, name)).or_default().push(Def { file, symbol });
+        }
+    }
+
+    /// The scopes of a file that belong to a name space.
+    pub(super) fn bodies_in(&self, file: u32) -> impl Iterator<Item = InFile<ScopeId>> {
+        let from = &self.bodies[self.bodies.partition_point(|body| body.file < file)..];
+        from.iter().copied().take_while(move |body| body.file == file).chain([file_scope(file)])
+    }
+
+    /// The directives of a name space that may apply in a file.
+    pub(super) fn directives(&self, of: NamespaceId, file: u32) -> impl Iterator<Item = Site> {
+        let owners = [Some(file), None].into_iter();
+        owners.filter_map(move |owner| self.directives.get(&(of, owner))).flatten().copied()
+    }
+
+    pub(super) fn qualified(&self, qualifier: &str, name: &str) -> Vec<Def> {
+        let all: &FxHashMap<(&str, &str), Vec<Def>> = &self.qualified;
+        all.get(&(qualifier, name)).cloned().unwrap_or_default()
+    }
+
+    /// Whether any class of this name is defined outside the class that it belongs to.
+    pub(super) fn may_be_nested(&self, name: Name<'_>) -> bool {
+        self.nested.contains(&name.key)
+    }
+}
+
+/// The macro that opened a name space's body, if one did.
+fn opener_of(facts: &FileFacts, scope: ScopeId) -> Option<&str> {
+    let opener = Name::new(OPENER);
+    match facts.bindings_named(scope, opener.text, opener.key).first()?.meaning {
+        Meaning::Assigned(name) => Some(&facts[facts.last_name(name)?]),
+        _ => None,
+    }
+}
+
+/// The path that each macro opens. A header of nothing but macros counts as C.
+fn opening_macros<'t>(tree: &Tree<'t>) -> FxHashMap<&'t str, &'t str> {
+    let mut paths = FxHashMap::default();
+    for file in tree.files_of(FAMILY.name).chain(tree.files_of("c")) {
+        let facts = tree.facts(file);
+        for symbol in facts.symbols.items().iter().filter(|it| it.kind == SymbolKind::Macro) {
+            if let Some(Expr::Module(path)) = symbol.value.map(|value| facts[value]) {
+                paths.entry(&facts[symbol.name]).or_insert(&facts[path]);
+            }
+        }
+    }
+    paths
+}
