@@ -1,16 +1,16 @@
-//! A generation: the graph and the search index of one set of inputs, in one stored file.
+//! A generation: the graph, the search index and the links of one set of inputs, in one stored file.
 
 use std::io;
 use std::sync::Arc;
 
-use codeweft_graph::{Graph, LinkedFile};
-use codeweft_link::{Manifest, SourceFile};
+use codeweft_graph::{Bytes, Graph, LinkedFile};
+use codeweft_link::Linked;
 use codeweft_search::SearchIndex;
 use codeweft_store::{OpenError, Project, Sealed};
 use rayon::prelude::*;
 
 use crate::load::Item;
-use crate::{Error, Phase, Progress};
+use crate::{Error, Phase, Progress, links};
 
 /// A generation's name in the store.
 pub(crate) const GENERATION_FILE: &str = "graph";
@@ -29,6 +29,7 @@ pub(crate) enum Backing {
     Memory {
         graph: Arc<Vec<u8>>,
         search: Arc<Vec<u8>>,
+        links: Arc<Vec<u8>>,
     },
     Mapped(Arc<Sealed>),
 }
@@ -38,23 +39,14 @@ impl Generation {
         Self::view(project.open(GENERATION_FILE)?).ok_or(OpenError::Damaged)
     }
 
-    /// Links fully loaded items, on the current thread pool.
+    /// Lays out fully loaded items and their links, on the current thread pool.
     pub(crate) fn build(
         inputs: u128,
         items: Vec<Item>,
+        linked: Linked,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        progress.enter(Phase::Linking, 0)?;
         let parsed = || items.iter().filter_map(|item| Some((item, &item.parsed.as_ref()?.0)));
-        let sources = parsed().map(|(item, facts)| SourceFile { path: &item.path, facts });
-        let sources: Vec<_> = sources.collect();
-        let manifests = items
-            .iter()
-            .filter_map(|item| Some(Manifest { path: &item.path, text: item.manifest.as_ref()? }));
-        let manifests: Vec<_> = manifests.collect();
-        let linked = codeweft_link::link(&sources, &manifests, codeweft_extract::extract);
-        progress.count_linked(sources.len());
-
         progress.enter(Phase::Writing, 0)?;
         let files = parsed().zip(&linked.files).map(|((item, facts), links)| LinkedFile {
             path: &item.path,
@@ -62,8 +54,11 @@ impl Generation {
             facts,
             links,
         });
-        let graph_bytes =
-            Arc::new(codeweft_graph::build(&files.collect::<Vec<_>>(), &linked.packages));
+        let files: Vec<_> = files.collect();
+        let (graph_bytes, links) = rayon::join(
+            || Arc::new(codeweft_graph::build(&files, &linked.packages)),
+            || Arc::new(links::encode(&items, &linked)),
+        );
         let graph = Graph::open(graph_bytes.clone()).map_err(internal)?;
 
         // Facts and links are freed first, to make room for the search index.
@@ -72,18 +67,26 @@ impl Generation {
         let search_bytes =
             Arc::new(codeweft_search::build(&graph, &terms.iter().collect::<Vec<_>>()));
         let search = SearchIndex::open(search_bytes.clone()).map_err(internal)?;
-        let backing = Backing::Memory { graph: graph_bytes, search: search_bytes };
+        let backing = Backing::Memory { graph: graph_bytes, search: search_bytes, links };
         Ok(Self { inputs, graph, search, backing })
     }
 
     /// Stores it, and views the stored file from then on, whose pages all processes share.
     pub(crate) fn publish(&mut self, project: &Project) -> io::Result<()> {
-        if let Backing::Memory { graph, search } = &self.backing {
+        if let Backing::Memory { graph, search, links } = &self.backing {
             let stored =
-                project.publish(GENERATION_FILE, &[&self.inputs.to_le_bytes(), graph, search])?;
+                project.publish(GENERATION_FILE, &[&self.inputs.to_le_bytes(), graph, search, links])?;
             *self = Self::view(stored).ok_or(io::ErrorKind::InvalidData)?;
         }
         Ok(())
+    }
+
+    /// What the next generation is linked from.
+    pub(crate) fn links(&self) -> Option<Bytes> {
+        match &self.backing {
+            Backing::Memory { links, .. } => Some(links.clone()),
+            Backing::Mapped(stored) => stored.parts().map(|[_, _, _, links]| Arc::new(links) as Bytes),
+        }
     }
 
     /// Whether no one has written into its file.
@@ -92,7 +95,7 @@ impl Generation {
     }
 
     fn view(stored: Sealed) -> Option<Self> {
-        let [inputs, graph, search] = stored.parts()?;
+        let [inputs, graph, search, _] = stored.parts()?;
         Some(Self {
             inputs: u128::from_le_bytes(inputs.as_ref().try_into().ok()?),
             graph: Graph::open(Arc::new(graph)).ok()?,

@@ -20,6 +20,7 @@ mod generation;
 mod index;
 mod integrity;
 mod limits;
+mod links;
 mod load;
 mod options;
 mod progress;

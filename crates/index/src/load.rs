@@ -141,6 +141,11 @@ impl<'a> Loader<'a> {
         })
     }
 
+    /// The facts with a key, if the cache still has them.
+    pub(crate) fn facts(&self, key: u128) -> Option<FileFacts> {
+        Some(blob::decode(&self.blobs().get(key)?.bytes()?)?.0)
+    }
+
     /// Stores the facts of what was parsed.
     pub(crate) fn finish(self) -> io::Result<()> {
         self.blobs.into_inner().map_or(Ok(()), |it| it.finish(self.settings.cache_bytes()))

@@ -182,3 +182,19 @@ fn reading_never_gives_text_that_the_graph_was_not_made_of() {
     }
     assert_eq!(snapshot.read("notes.txt").unwrap(), "new\n");
 }
+
+#[test]
+fn a_new_process_links_only_what_an_edit_affects() {
+    let tree = Tree::of(&[
+        ("tools.py", "def saw(): pass\n"),
+        ("shed.py", "import tools\ntools.drill()\n"),
+        ("yard.py", "import tools\ntools.saw()\n"),
+    ]);
+    assert_eq!(refresh(&tree.open()).1.linked, 3);
+    for (text, linked) in [("def saw(): print(1)\n", 1), ("def drill(): pass\ndef saw(): pass\n", 2)] {
+        tree.write("tools.py", text);
+        let (snapshot, work) = refresh(&tree.open());
+        assert_eq!((work.parsed, work.linked), (1, linked), "{text}");
+        assert_same(&snapshot, &tree.fresh(), text);
+    }
+}
