@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 fn main() {
     let blobs: &[&str] = &["../facts/src", "../extract/src", "../search/src", "src/blob.rs"];
-    let graph: &[&str] = &["../link/src", "../link/stubs", "../graph/src", "src"];
+    let graph: &[&str] = &["../link/src", "../link/stubs", "../graph/src", "../scip/src", "src"];
     for (name, folders) in [("BLOB_SOURCES", blobs), ("GRAPH_SOURCES", graph)] {
         // A published crate has no such neighbours, and its release number says it all.
         let folders = folders.iter().map(Path::new).filter(|folder| folder.exists());

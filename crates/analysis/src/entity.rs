@@ -96,6 +96,7 @@ pub(crate) fn dispatches(edge: Edge<'_>) -> bool {
     // `Base.method(self)` in an override is a `super` call by another spelling.
     let names_the_parent = || {
         edge.confidence() == Confidence::Exact
+            && !edge.is_imported()
             && source.name() == target.name()
             && slots(source).contains(&target)
     };

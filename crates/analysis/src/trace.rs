@@ -71,6 +71,21 @@ impl<'g> Step<'g> {
         let most = if self.how == How::Dispatch { Confidence::Inferred } else { Confidence::Exact };
         self.edge.confidence().min(most)
     }
+
+    /// Whether it calls through a field or variable that nothing is known to fill, so that what
+    /// runs is missing from the trace.
+    pub fn is_unfilled(self) -> bool {
+        let may_run = |it: Node| is_test_code(self.edge.source()) || !is_test_code(it);
+        self.edge.kind() == EdgeKind::Call
+            && self.callee.kind().is_data()
+            && !implementations(self.callee).into_iter().any(may_run)
+            && !is_table(self.callee)
+    }
+}
+
+/// The steps from `node` that are [unfilled](Step::is_unfilled).
+pub fn unfilled_calls(node: Node<'_>) -> impl Iterator<Item = Step<'_>> {
+    node.outgoing().filter_map(direct).filter(|step| step.is_unfilled())
 }
 
 /// A symbol in the tree that a trace makes.

@@ -1,8 +1,7 @@
 //! Lays facts and links out as the graph's buffer.
 
 use codeweft_facts::{
-    Def, EdgeKind, FileFacts, FileLinks, Id, Link, Metrics, Package, StrId, SymbolId, SymbolKind,
-    name_key,
+    Def, EdgeKind, FileFacts, FileLinks, Id, Link, Metrics, Package, StrId, SymbolId, name_key,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,6 +13,7 @@ use crate::layout::{
     EdgeRecord, FORMAT_VERSION, FileRecord, Header, Keyed, NONE, NodeRecord, Section,
     UnresolvedRecord,
 };
+use crate::views::is_component;
 
 /// All that is known about one file.
 #[derive(Clone, Copy)]
@@ -26,6 +26,21 @@ pub struct LinkedFile<'a> {
     pub facts: &'a FileFacts,
     /// Its links, whose file numbers are positions in the slice given to [`build`].
     pub links: &'a FileLinks,
+}
+
+impl<'a> LinkedFile<'a> {
+    /// A language that knows a file by its path, as C does, still means no extension by its name.
+    fn module(self) -> &'a str {
+        if self.links.module == self.path {
+            without_extension(self.path)
+        } else {
+            &self.links.module
+        }
+    }
+}
+
+fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(path, |(stem, _)| stem)
 }
 
 /// Makes the buffer that [`Graph::open`](crate::Graph::open) views. `files` are ordered by path.
@@ -66,7 +81,7 @@ fn gather<T>(parts: &mut [Part], field: impl Fn(&mut Part) -> &mut Vec<T>) -> Ve
     all
 }
 
-fn write_edges(out: &mut Writer, mut edges: Vec<EdgeRecord>, node_count: usize) {
+pub(crate) fn write_edges(out: &mut Writer, mut edges: Vec<EdgeRecord>, node_count: usize) {
     // Several files can each bring about the same dispatch, as two heirs of one mixin do.
     let mut dispatches = FxHashSet::default();
     edges.retain(|edge| {
@@ -119,9 +134,13 @@ impl<'a> Tree<'a> {
     }
 
     fn name(&self, def: Def) -> &'a str {
-        let LinkedFile { facts, links, .. } = self.files[def.file as usize];
+        let file = self.files[def.file as usize];
+        let (facts, position) = (file.facts, def.symbol.index());
         match def.symbol {
-            SymbolId::FILE => links.module.rsplit(['.', '/', ':']).next().unwrap_or(""),
+            SymbolId::FILE => file.module().rsplit(['.', '/', ':']).next().unwrap_or(""),
+            symbol if is_component(position, facts[symbol].flags, || facts.language.name()) => {
+                without_extension(file.path).rsplit('/').next().unwrap_or("")
+            }
             symbol => &facts[facts[symbol].name],
         }
     }
@@ -133,7 +152,7 @@ impl<'a> Tree<'a> {
         let record = FileRecord {
             strings: 0.into(),
             path: strings.shared(path),
-            module: strings.shared(&links.module),
+            module: strings.shared(self.files[position].module()),
             language: strings.shared(facts.language.name()),
             outside_imports: strings.add(&links.outside_imports.join("\n")),
             error_message: strings.add(facts.error.as_ref().map_or("", |error| &error.message)),
@@ -183,9 +202,8 @@ impl<'a> Tree<'a> {
 
     fn object(&self, facts: &FileFacts, link: &Link) -> Object {
         let kind = self.files[link.target.file as usize].facts[link.target.symbol].kind;
-        let is_member =
-            matches!(kind, SymbolKind::Method | SymbolKind::Constructor | SymbolKind::Property);
-        if is_member && link.name != StrId::EMPTY { Object::of(facts, link) } else { Object::Other }
+        let is_member = Object::matters_for(kind) && link.name != StrId::EMPTY;
+        if is_member { Object::at(facts, link.line, link.column) } else { Object::Other }
     }
 
     fn node_record(&self, def: Def, strings: &mut StringTable<'a>) -> NodeRecord {
@@ -218,7 +236,7 @@ impl<'a> Tree<'a> {
     }
 }
 
-fn column(column: u32) -> U16 {
+pub(crate) fn column(column: u32) -> U16 {
     U16::new(column.try_into().unwrap_or(u16::MAX))
 }
 
@@ -256,18 +274,18 @@ impl<'a> StringTable<'a> {
 }
 
 /// Writes the sections, which must come in their order.
-struct Writer {
-    header: Header,
+pub(crate) struct Writer {
+    pub(crate) header: Header,
     bytes: Vec<u8>,
 }
 
 impl Writer {
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let header = Header { version: FORMAT_VERSION.into(), ..Header::new_zeroed() };
         Self { header, bytes: vec![0; size_of::<Header>()] }
     }
 
-    fn section<T: IntoBytes + Immutable>(
+    pub(crate) fn section<T: IntoBytes + Immutable>(
         &mut self,
         section: Section,
         runs: impl IntoIterator<Item = impl AsRef<[T]>>,
@@ -276,7 +294,7 @@ impl Writer {
         self.header.section_ends[section as usize] = (self.bytes.len() as u64).into();
     }
 
-    fn index(&mut self, section: Section, mut entries: Vec<(u32, u32)>) {
+    pub(crate) fn index(&mut self, section: Section, mut entries: Vec<(u32, u32)>) {
         entries.par_sort_unstable();
         let keyed = |(key, value): (u32, u32)| [Keyed { key: key.into(), value: value.into() }];
         self.section(section, entries.into_iter().map(keyed));
@@ -287,7 +305,7 @@ impl Writer {
         self.header.digest = xxhash_rust::xxh3::xxh3_128(&self.bytes).into();
     }
 
-    fn finish(mut self) -> Vec<u8> {
+    pub(crate) fn finish(mut self) -> Vec<u8> {
         self.bytes[..size_of::<Header>()].copy_from_slice(self.header.as_bytes());
         self.bytes
     }

@@ -25,7 +25,7 @@ pub struct DamagedGraph;
 pub struct Graph {
     bytes: Bytes,
     bounds: [usize; SECTION_COUNT + 1],
-    digest: u128,
+    pub(crate) digest: u128,
 }
 
 impl Graph {

@@ -12,6 +12,9 @@ pub const FORMAT_VERSION: u32 = 2;
 /// Stands for no symbol.
 pub(crate) const NONE: u32 = u32::MAX;
 
+/// The confidence of an edge that is exact because an imported index says so.
+pub(crate) const IMPORTED: u8 = 3;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Section {
     /// Strings, each after its length in two bytes, file by file. Each file's first is empty.

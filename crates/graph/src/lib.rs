@@ -6,12 +6,14 @@
 
 mod build;
 mod check;
+mod correct;
 mod graph;
 mod layout;
 mod object;
 mod views;
 
 pub use build::{LinkedFile, build};
+pub use correct::Correction;
 pub use graph::{Bytes, DamagedGraph, Graph};
 pub use layout::FORMAT_VERSION;
 pub use object::Object;

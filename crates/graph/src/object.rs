@@ -1,9 +1,10 @@
 //! What a site names a member of, which limits the overrides that it can run.
 
-use codeweft_facts::{Expr, ExprId, FileFacts, Link, Meaning, name_key};
+use codeweft_facts::{Expr, ExprId, FileFacts, Meaning, SymbolKind, name_key};
+use serde::{Deserialize, Serialize};
 
 /// The object whose member a site uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(u8)]
 pub enum Object {
     /// Any value, or none.
@@ -15,9 +16,14 @@ pub enum Object {
 }
 
 impl Object {
-    /// The object of the reference that made a link to a method.
-    pub(crate) fn of(facts: &FileFacts, link: &Link) -> Self {
-        let place = (link.line, link.column);
+    /// Whether a symbol of this kind can be overridden.
+    pub(crate) fn matters_for(target: SymbolKind) -> bool {
+        matches!(target, SymbolKind::Method | SymbolKind::Constructor | SymbolKind::Property)
+    }
+
+    /// The object of the reference at a place, if that names a method.
+    pub fn at(facts: &FileFacts, line: u32, column: u32) -> Self {
+        let place = (line, column);
         let position = facts.references.binary_search_by_key(&place, |it| (it.line, it.column));
         let Ok(position) = position else { return Self::Other };
         let mut expr = facts.references[position].expr;

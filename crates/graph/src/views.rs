@@ -5,7 +5,9 @@ use std::fmt;
 use codeweft_facts::{Confidence, EdgeKind, Metrics, Role, SymbolFlags, SymbolKind, Visibility};
 use zerocopy::little_endian::{U32, U128};
 
-use crate::layout::{EdgeRecord, FileRecord, NONE, NodeRecord, Section, UnresolvedRecord};
+use crate::layout::{
+    EdgeRecord, FileRecord, IMPORTED, NONE, NodeRecord, Section, UnresolvedRecord,
+};
 use crate::{Graph, Object};
 
 /// A file's position in one graph.
@@ -121,6 +123,12 @@ impl<'g> Node<'g> {
         self.record.parent == NONE
     }
 
+    /// Whether it is the component that a whole file defines, and is named after that file.
+    pub fn is_component(self) -> bool {
+        let position = self.id.0 - self.file().record.first_node.get();
+        is_component(position as usize, self.flags(), || self.file().language())
+    }
+
     /// Its bare name. A file's is the last part of its module's name.
     pub fn name(self) -> &'g str {
         self.file().string(self.record.name)
@@ -132,7 +140,7 @@ impl<'g> Node<'g> {
         let mut node = self;
         // A member written apart from its type reads as the type's, wherever the type is.
         while let Some(owner) = node.container().or_else(|| node.parent()) {
-            if owner.is_file() || names.len() == MAX_QUALIFIERS {
+            if owner.is_file() || owner.is_component() || names.len() == MAX_QUALIFIERS {
                 break;
             }
             if node.kind() != SymbolKind::Impl {
@@ -263,6 +271,17 @@ impl<'g> Node<'g> {
     }
 }
 
+/// A single-file component is the first symbol after its file's own.
+pub(crate) fn is_component<'a>(
+    position: usize,
+    flags: SymbolFlags,
+    language: impl FnOnce() -> &'a str,
+) -> bool {
+    position == 1
+        && flags.contains(SymbolFlags::ANONYMOUS)
+        && matches!(language(), "astro" | "svelte" | "vue")
+}
+
 /// More names than this identify nothing better.
 const MAX_QUALIFIERS: usize = 12;
 
@@ -306,7 +325,17 @@ impl<'g> Edge<'g> {
     /// How sure it is. The site of a guess is also among the unresolved ones.
     pub fn confidence(self) -> Confidence {
         use Confidence::{Exact, Guess, Inferred};
-        [Guess, Inferred, Exact][usize::from(self.record.confidence)]
+        [Guess, Inferred, Exact, Exact][usize::from(self.record.confidence)]
+    }
+
+    /// Whether it is exact because an imported index says so, and not by scoping.
+    pub fn is_imported(self) -> bool {
+        self.record.confidence == IMPORTED
+    }
+
+    /// Whether it is a use of its target, and not a relation between two definitions.
+    pub fn is_use(self) -> bool {
+        !self.kind().is_dispatch() && self.kind() != EdgeKind::Declare
     }
 
     /// What the site names its target on, if that is a method.

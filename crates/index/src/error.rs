@@ -53,6 +53,9 @@ pub enum Error {
     )]
     BadArchive { path: PathBuf, cause: String },
 
+    #[error("{} was not imported, and nothing changed: {cause}", path.display())]
+    BadScip { path: PathBuf, cause: String },
+
     #[error("{0} exists and is not a sound codeweft snapshot. Remove it, or choose another file")]
     WouldOverwrite(PathBuf),
 

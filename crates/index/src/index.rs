@@ -150,6 +150,8 @@ impl State {
             }
         };
 
+        let snapshot = index.overlaid(snapshot);
+
         if let Some(failure) = self.watcher.as_ref().and_then(Watcher::failure) {
             (self.watch_failure, self.watcher) = (Some(failure.clone()), None);
         }

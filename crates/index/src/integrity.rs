@@ -21,7 +21,7 @@ pub struct Problem {
 impl Snapshot {
     /// Looks through the whole graph for what should never be there.
     pub fn problems(&self) -> Vec<Problem> {
-        let graph = self.graph();
+        let graph = &self.generation.graph;
         let general = |check, detail: &str| Problem { check, place: None, detail: detail.into() };
         if let Some(detail) = graph.dangling() {
             // The other checks would follow those references.

@@ -23,6 +23,7 @@ mod limits;
 mod links;
 mod load;
 mod options;
+mod overlay;
 mod progress;
 mod projects;
 mod refresh;

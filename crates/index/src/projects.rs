@@ -59,7 +59,11 @@ impl<'a> Projects<'a> {
 
     /// Deletes the indexes whose roots are gone, and the facts that no index uses.
     pub fn prune(&self) -> Result<Vec<ProjectInfo>, Error> {
-        let deleted = self.allowed().filter(is_orphan).map(|project| delete(&project));
+        let deleted = self.allowed().filter(is_orphan).map(|project| {
+            // Most roots have none.
+            let _ = self.cache.imports(project.root()).delete();
+            delete(&project)
+        });
         let deleted = deleted.collect::<Result<_, _>>()?;
         self.drop_unused_facts()?;
         Ok(deleted)

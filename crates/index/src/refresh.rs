@@ -14,7 +14,7 @@ use crate::table::{self, Folder, Kind, TABLE_FILE, Table};
 use crate::{Error, Phase, Snapshot, limits, links};
 
 /// How often a process that waits for the first index looks whether it is done.
-const LOCK_POLL: Duration = Duration::from_millis(10);
+pub(crate) const LOCK_POLL: Duration = Duration::from_millis(10);
 
 pub(crate) const DAMAGE_NOTICE: &str = "the stored index was damaged, and has been rebuilt";
 

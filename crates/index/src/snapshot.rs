@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use codeweft_facts::Language;
 use codeweft_graph::Graph;
+use codeweft_scip::Effect;
 use codeweft_search::SearchIndex;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -12,6 +13,7 @@ use crate::Error;
 use crate::disk::{self, Regular};
 use crate::generation::Generation;
 use crate::limits::{MAX_TEXT_MB, MIB};
+use crate::overlay::Overlay;
 use crate::table::{self, Kind, Reason, Table};
 
 /// A file or folder that is left out, though it may hold source.
@@ -30,6 +32,7 @@ pub struct Snapshot {
     root: PathBuf,
     pub(crate) table: Arc<Table>,
     pub(crate) generation: Generation,
+    pub(crate) overlay: Option<Overlay>,
     /// Whether some folder can change without a watcher being told.
     pub(crate) is_elusive: bool,
     notices: Vec<String>,
@@ -45,8 +48,17 @@ impl Snapshot {
         notices: Vec<String>,
     ) -> Self {
         let is_elusive = table.folders.iter().any(|folder| folder.is_elusive);
-        let (paths, skipped) = Default::default();
-        Self { root: root.to_owned(), table, generation, is_elusive, notices, paths, skipped }
+        let (overlay, paths, skipped) = Default::default();
+        Self {
+            root: root.to_owned(),
+            table,
+            generation,
+            overlay,
+            is_elusive,
+            notices,
+            paths,
+            skipped,
+        }
     }
 
     /// The real path of the root.
@@ -54,9 +66,20 @@ impl Snapshot {
         &self.root
     }
 
-    /// The code graph.
+    /// The code graph, with any imported indexes laid over it.
     pub fn graph(&self) -> &Graph {
-        &self.generation.graph
+        match &self.overlay {
+            Some(Overlay::Laid(laid)) => &laid.graph,
+            _ => &self.generation.graph,
+        }
+    }
+
+    /// What each imported index does to the graph, the latest last.
+    pub fn imports(&self) -> &[Effect] {
+        match &self.overlay {
+            Some(Overlay::Laid(laid)) => &laid.effects,
+            _ => &[],
+        }
     }
 
     /// The search index of that graph.

@@ -46,6 +46,13 @@ impl Cache {
         Project { root: root.to_owned(), folder, suffix: format!(".{:016x}", self.version) }
     }
 
+    /// Where a root's imported data is kept: apart from its project, and for every version.
+    pub fn imports(&self, root: &Path) -> Project {
+        let Project { root, folder, .. } = self.project(root);
+        let folder = self.folder.join("imports").join(folder.file_name().unwrap_or_default());
+        Project { root, folder, suffix: String::new() }
+    }
+
     /// Every stored project, ordered by root. One that has lost its root's name has an empty one.
     pub fn projects(&self) -> Vec<Project> {
         let entries = fs::read_dir(self.folder.join("projects")).into_iter().flatten().flatten();

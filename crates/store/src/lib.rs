@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! projects/<name>-<hash>/   one Project for each root: a few Sealed files, and a Lock
+//! imports/<name>-<hash>/    the same, for what was imported and cannot be rebuilt from the root
 //! blobs/*.pack              Blobs, addressed by key and shared by all projects
 //! ```
 //!

@@ -28,7 +28,7 @@ fn owners(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         let is_block = node.kind() == SymbolKind::Impl;
         owner(if is_block { node.container().unwrap_or(node) } else { node })
     }
-    successors(next(node), |&it| next(it)).take(MOST_OWNERS)
+    successors(next(node), |&it| next(it)).take(MOST_OWNERS).filter(|it| !it.is_component())
 }
 
 /// The ways to read a written name as qualifiers and a bare name. A bare name may hold dots itself.

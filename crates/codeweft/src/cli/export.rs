@@ -1,37 +1,67 @@
-//! `codeweft export`: the graph as JSON Lines, for scripts.
+//! `codeweft export`: the graph as JSON Lines for scripts, or as a SCIP index.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use codeweft_facts::{Confidence, EdgeKind, Role, SymbolKind};
 use codeweft_graph::{Edge, Graph, Node};
+use codeweft_index::Snapshot;
+use codeweft_scip::Exporter;
 use serde::Serialize;
 
 use super::progress;
-use crate::error::Result;
+use crate::error::{Error, Result, from_index};
 use crate::session::Session;
 
 pub(super) fn command() -> Command {
     let json = Arg::new("json").long("json").action(ArgAction::SetTrue).global(true).hide(true);
     Command::new("export")
-        .about("Print the graph as JSON Lines")
+        .about("Print the graph as JSON Lines, or as a SCIP index")
         .subcommand_required(true)
         .arg_required_else_help(true)
         .arg(json)
         .subcommand(Command::new("symbols").about("One line for each definition"))
         .subcommand(Command::new("calls").about("One line for each call site and target"))
+        .subcommand(Command::new("scip").about("A binary SCIP index, to redirect to a file"))
 }
 
 pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let is_scip = matches.subcommand_name() == Some("scip");
+    if is_scip && io::stdout().is_terminal() {
+        return Err(Error::input(
+            "A SCIP index is binary. Run `codeweft export scip > index.scip`.",
+        ));
+    }
     let session = Session::one_shot()?;
     let snapshot = progress::shown(|control| session.snapshot(super::root(matches), control))?;
+    if is_scip {
+        return scip(&snapshot).map(|()| ExitCode::SUCCESS);
+    }
     let graph = snapshot.graph();
     super::print(|out| match matches.subcommand_name() {
         Some("symbols") => write_lines(out, symbols(graph)),
         _ => write_lines(out, calls(graph)),
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn scip(snapshot: &Snapshot) -> Result<()> {
+    let mut unread = Ok(());
+    super::print(|out| {
+        let exporter = Exporter::start(snapshot.graph(), snapshot.root(), out)?;
+        for file in snapshot.graph().files() {
+            match snapshot.read(file.path()) {
+                Ok(text) => exporter.file(file, &text, out)?,
+                Err(error) => {
+                    unread = Err(from_index(error));
+                    break;
+                }
+            }
+        }
+        Ok(())
+    })?;
+    unread
 }
 
 fn write_lines(out: &mut dyn Write, rows: impl Iterator<Item = impl Serialize>) -> io::Result<()> {

@@ -4,6 +4,7 @@ mod audit;
 mod config;
 mod find;
 mod grep;
+mod import;
 mod languages;
 mod map;
 mod projects;
@@ -35,6 +36,7 @@ pub(crate) const TOOLS: &[&Tool] = &[
     &snapshot::TOOL,
     // The command line only.
     &config::TOOL,
+    &import::TOOL,
 ];
 
 pub(crate) fn named(name: &str) -> Result<&'static Tool> {

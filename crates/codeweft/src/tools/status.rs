@@ -32,7 +32,8 @@ pub(super) const STATUS: Tool = Tool {
     manual: "`digest` is a hash of the graph's content: two copies of a tree have the same one, \
         wherever they lie.\n\n\
         JSON: the keys of `index`, and `languages` (files by language); `calls`: `exact`, \
-        `inferred`, `outside`, `unresolved`; `partial[]`: `file`, `line`, `reason`.",
+        `inferred`, `outside`, `unresolved`; `partial[]`: `file`, `line`, `reason`; `imports[]`, \
+        as `import` gives them.",
     parameters: &[],
     run: status,
 };
@@ -56,6 +57,7 @@ fn status(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
     totals(snapshot, answer);
     languages(graph, answer);
     calls(graph, answer);
+    super::import::describe(snapshot, answer);
     answer.head(format!("digest {}", graph.digest()));
     skipped(snapshot, answer)?;
     answer.list("partial");

@@ -1,7 +1,9 @@
 //! `trace`: what runs from here, what leads here, or the shortest paths between two symbols.
 
 use codeweft_analysis::address::label;
-use codeweft_analysis::trace::{Branch, Direction, How, Limits, Paths, Step, paths, spread};
+use codeweft_analysis::trace::{
+    Branch, Direction, How, Limits, Paths, Step, paths, spread, unfilled_calls,
+};
 use codeweft_analysis::{Subject, blind_callers, blind_calls, bridges};
 use codeweft_facts::Confidence;
 use codeweft_graph::{Graph, Unresolved};
@@ -28,7 +30,8 @@ pub(super) const TOOL: Tool = Tool {
         goes on. A class, file or folder stands for all that it holds.\n\n\
         Without `depth`, a tree has up to 3 levels, as many as stay readable, and a path up to 20 \
         steps.\n\n\
-        JSON: `steps[]`: `file`, `line`, `caller`, `callee`, `how`, `via`, `confidence`, `depth`; \
+        JSON: `steps[]`: `file`, `line`, `caller`, `callee`, `how`, `via`, `confidence`, \
+        `unfilled` (a call through a field or variable that nothing is known to fill), `depth`; \
         `unresolved[]`: `file`, `line`, `name`. With `to`: `total`; `paths[]`: `steps[]`.",
     parameters: &[
         Parameter::required("from", Kind::Text, "Address to start at"),
@@ -135,6 +138,9 @@ impl Rows<'_, '_> {
         let Some(step) = branch.step else { return mention(branch.node) };
         let (line, file) = (step.edge.line(), step.edge.source().file().path());
         let row = match self.direction {
+            Direction::Down if step.is_unfilled() => {
+                format!("{line} {} (nothing is known to fill it)", mention(branch.node))
+            }
             Direction::Down => format!("{line} {}", mention(branch.node)),
             Direction::Up if branch.node.is_file() => format!("{file}:{line}"),
             Direction::Up => format!("{} {file}:{line}", label(branch.node)),
@@ -260,6 +266,14 @@ fn explain_no_path<'g>(
     answer.note(format!("Searched {reached}, with {}.", counted(blind.len(), "unresolved call")));
     let site =
         |it: &Unresolved| format!("{} at {}:{}", it.name(), it.owner().file().path(), it.line());
+    let unfilled: Vec<_> = found.reached.iter().flat_map(|&node| unfilled_calls(node)).collect();
+    if !unfilled.is_empty() {
+        let call = |Step { edge, callee, .. }: &Step| {
+            format!("{} at {}:{}", label(*callee), edge.source().file().path(), edge.line())
+        };
+        let calls = some_of(unfilled.iter().map(call), MOST_PATHS);
+        answer.note(format!("Nothing is known to fill what these call: {calls}"));
+    }
     let bridges = bridges(graph, &blind, goal, depth);
     if !bridges.is_empty() {
         answer.note(format!(
@@ -287,6 +301,7 @@ fn step_json(step: Step<'_>, depth: u32) -> Value {
         "how": step.how.name(),
         "via": (step.how == How::Dispatch).then(|| label(step.edge.target())),
         "confidence": step.confidence(),
+        "unfilled": step.is_unfilled(),
         "depth": depth,
     })
 }

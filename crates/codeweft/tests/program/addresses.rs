@@ -235,3 +235,65 @@ fn symbols_that_share_a_line_are_listed_by_name() {
     "#]],
     );
 }
+
+#[test]
+fn a_c_file_is_named_without_its_extension() {
+    Project::new("//- src/ring.c\nvoid push(void) {}\n//- other.h\nvoid pop(void);\n").check(
+        &[&["uses", "ring"], &["uses", "ring.push"], &["uses", "c"]],
+        expect![[r#"
+            $ uses ring
+            src/ring.c: 0 resolved, 0 unresolved
+            $ uses ring.push
+            push src/ring.c:1: 0 resolved, 0 unresolved
+            $ uses c
+            `c` not found: no symbol has that name. Search with find or grep.
+            [exit 2]
+        "#]],
+    );
+}
+
+#[test]
+fn a_component_is_named_after_its_file() {
+    let project = Project::new(
+        r"
+//- ui/Badge.svelte
+<script>
+function toggle() {}
+</script>
+<b on:click={() => toggle()}></b>
+//- ui/Card.astro
+---
+function title() {}
+---
+<b>{title()}</b>
+//- ui/Page.vue
+<script>
+import Tag from './Badge.svelte';
+export default { methods: { open() {} } };
+</script>
+<template><Tag /></template>
+",
+    );
+    project.check(
+        &[&["trace", "Page"], &["uses", "Badge"], &["uses", "Card.title"]],
+        expect![[r#"
+        $ trace Page
+        Page ui/Page.vue:1-5: 2 callees in 2 levels, 0 unresolved
+          5 Badge ui/Badge.svelte:1
+            4 toggle ui/Badge.svelte:2
+        $ uses Badge
+        Badge ui/Badge.svelte:1-4: 2 resolved (exact), 0 unresolved
+        ui/Page.vue
+          2 Page  import  import Tag from './Badge.svelte';
+          5 Page  call  <template><Tag /></template>
+        $ uses Card.title
+        title ui/Card.astro:2: 1 resolved (exact), 0 unresolved
+        ui/Card.astro
+          4 Card  call  <b>{title()}</b>
+    "#]],
+    );
+    let symbols = project.text(&["export", "symbols"]);
+    assert!(
+        symbols.contains(r#""qualified_name":"open""#) && !symbols.contains(r#"name":"default"#)
+    );
+}

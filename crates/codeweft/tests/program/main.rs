@@ -6,6 +6,7 @@ mod addresses;
 mod budget;
 mod command_line;
 mod grep;
+mod imports;
 mod library;
 mod mishaps;
 mod project;

@@ -153,3 +153,31 @@ fn without_a_path_it_names_the_unresolved_calls_that_may_hide_one() {
     "#]],
     );
 }
+
+#[test]
+fn a_call_through_what_nothing_fills_is_said_to_be_one() {
+    Project::new(
+        r"
+//- hooks.c
+struct hooks { void (*on_open)(void); void (*on_close)(void); };
+void greet(void) {}
+void leave(void) {}
+struct hooks all = { .on_open = greet };
+void run(struct hooks *it) { it->on_open(); it->on_close(); }
+",
+    )
+    .check(
+        &[&["trace", "run"], &["trace", "run", "leave"]],
+        expect![[r#"
+        $ trace run
+        run hooks.c:5: 3 callees, 0 unresolved
+          5 hooks.on_open hooks.c:1
+          5 greet hooks.c:2 via hooks.on_open
+          5 hooks.on_close hooks.c:1 (nothing is known to fill it)
+        $ trace run leave
+        run hooks.c:5 -> leave hooks.c:3: no path
+        Searched 4 symbols, with 0 unresolved calls.
+        Nothing is known to fill what these call: hooks.on_close at hooks.c:5
+    "#]],
+    );
+}

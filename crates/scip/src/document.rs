@@ -1,0 +1,164 @@
+//! Holds one document against the text of its file.
+//!
+//! An index need not carry the text that it was made from, and has no hash of it. Then the evidence
+//! is in the ranges: one that is as long as its symbol's name held that name, so it must hold it
+//! still. A range of another length held an alias, a keyword or an operator, and proves less.
+
+use rustc_hash::FxHashMap;
+use scip::symbol::is_local_symbol;
+use scip::types::occurrence::Typed_range;
+use scip::types::{Document, Occurrence, PositionEncoding, SymbolRole};
+
+use crate::symbols::Globals;
+use crate::{cuts_no_word, is_in_word};
+
+/// Words that stand for a symbol of any name.
+const PRONOUNS: [&str; 9] =
+    ["this", "self", "Self", "super", "cls", "base", "crate", "new", "await"];
+
+/// An occurrence, at its place in the file's text.
+pub(crate) struct Mention<'a> {
+    /// From 1.
+    pub(crate) line: u32,
+    /// In bytes.
+    pub(crate) column: u32,
+    pub(crate) written: &'a str,
+    pub(crate) symbol: &'a str,
+    pub(crate) is_definition: bool,
+}
+
+pub(crate) fn is_definition(occurrence: &Occurrence) -> bool {
+    let roles = SymbolRole::Definition as i32 | SymbolRole::ForwardDefinition as i32;
+    occurrence.symbol_roles & roles != 0
+}
+
+/// The mentions in the order of the text, or none if the document was made from another text.
+pub(crate) fn mentions<'a>(
+    document: &'a Document,
+    text: &'a str,
+    globals: &Globals<'_>,
+) -> Option<Vec<Mention<'a>>> {
+    use PositionEncoding::{
+        UTF8CodeUnitOffsetFromLineStart as Utf8, UTF16CodeUnitOffsetFromLineStart as Utf16,
+        UTF32CodeUnitOffsetFromLineStart as Utf32,
+    };
+    let has_text = !document.text.is_empty();
+    if has_text && !document.text.trim_start_matches('\u{feff}').lines().eq(text.lines()) {
+        return None;
+    }
+    let lines: Vec<_> = text.lines().map(|line| (line, line.is_ascii())).collect();
+    let attempt = |encoding| {
+        let mentions = locate(document, &lines, encoding)?;
+        let is_whole = |it: &Mention| {
+            let start = it.column as usize;
+            cuts_no_word(lines[it.line as usize - 1].0, start..start + it.written.len())
+        };
+        let fits = mentions.iter().all(is_whole) && names_fit(&mentions, text, globals);
+        Some((mentions, fits))
+    };
+    let encodings = match document.position_encoding.enum_value() {
+        Ok(stated @ (Utf8 | Utf16 | Utf32)) => vec![stated],
+        _ if text.is_ascii() => vec![Utf8],
+        // Older indexers do not say, and count as the language that they are written in does.
+        _ => vec![Utf16, Utf8, Utf32],
+    };
+    let is_certain = has_text && encodings.len() == 1;
+    let mut attempts = encodings.into_iter().filter_map(attempt);
+    attempts.find(|&(_, fits)| fits || is_certain).map(|(mentions, _)| mentions)
+}
+
+/// None if a range is not in the text.
+fn locate<'a>(
+    document: &'a Document,
+    lines: &[(&'a str, bool)],
+    encoding: PositionEncoding,
+) -> Option<Vec<Mention<'a>>> {
+    let mut mentions = Vec::new();
+    for occurrence in document.occurrences.iter().filter(|it| !it.symbol.is_empty()) {
+        let [line, start, last_line, end] = range(occurrence)?;
+        // Neither an empty range nor one of several lines is a name.
+        if line != last_line || start == end {
+            continue;
+        }
+        let &(text, is_ascii) = lines.get(line)?;
+        let offset = |units| if is_ascii { Some(units) } else { offset(text, units, encoding) };
+        let (start, end) = (offset(start)?, offset(end)?);
+        mentions.push(Mention {
+            line: line as u32 + 1,
+            column: start as u32,
+            written: text.get(start..end)?,
+            symbol: &occurrence.symbol,
+            is_definition: is_definition(occurrence),
+        });
+    }
+    mentions.sort_by_key(|it| (it.line, it.column));
+    Some(mentions)
+}
+
+/// The first line and character, and the last.
+fn range(occurrence: &Occurrence) -> Option<[usize; 4]> {
+    let range = match (&occurrence.typed_range, &*occurrence.range) {
+        (Some(Typed_range::SingleLineRange(it)), _) => {
+            [it.line, it.start_character, it.line, it.end_character]
+        }
+        (Some(Typed_range::MultiLineRange(it)), _) => {
+            [it.start_line, it.start_character, it.end_line, it.end_character]
+        }
+        (_, &[line, start, end]) => [line, start, line, end],
+        (_, &[line, start, last_line, end]) => [line, start, last_line, end],
+        _ => return None,
+    };
+    range.iter().all(|&it| it >= 0).then(|| range.map(|it| it as usize))
+}
+
+/// The bytes that the first `units` of a line take.
+fn offset(line: &str, units: usize, encoding: PositionEncoding) -> Option<usize> {
+    let mut counted = 0;
+    for (at, character) in line.char_indices() {
+        if counted >= units {
+            return (counted == units).then_some(at);
+        }
+        counted += match encoding {
+            PositionEncoding::UTF16CodeUnitOffsetFromLineStart => character.len_utf16(),
+            PositionEncoding::UTF32CodeUnitOffsetFromLineStart => 1,
+            _ => character.len_utf8(),
+        };
+    }
+    (counted == units).then_some(line.len())
+}
+
+fn names_fit(mentions: &[Mention<'_>], text: &str, globals: &Globals<'_>) -> bool {
+    let mut aliases = FxHashMap::default();
+    let mut is_confirmed = false;
+    let mut has_words = false;
+    for mentions in mentions.chunk_by(|a, b| (a.line, a.column) == (b.line, b.column)) {
+        let mut is_named = false;
+        let mut is_misnamed = false;
+        for &Mention { written, symbol, .. } in mentions {
+            let global = globals.get(symbol).filter(|it| it.is_spelt());
+            if PRONOUNS.contains(&written) || (global.is_none() && !is_local_symbol(symbol)) {
+                continue;
+            }
+            let class = global.and_then(|it| it.constructs());
+            let names = || global.map(|it| &*it.name).into_iter().chain(class);
+            let is_word = written.chars().all(is_in_word);
+            has_words |= global.is_some() && class.is_none();
+            if names().any(|name| name == written) {
+                is_named = true;
+            } else if let Some(name) = class.or(names().next())
+                && name.len() == written.len()
+            {
+                is_misnamed |= !is_word || !text.contains(&format!("{name} as {written}"));
+            } else if is_word && class.is_none() {
+                // What has no name here is still spelt alike wherever it is used.
+                is_misnamed |=
+                    *aliases.entry((symbol, written.len())).or_insert(written) != written;
+            }
+        }
+        if is_misnamed && !is_named {
+            return false;
+        }
+        is_confirmed |= is_named;
+    }
+    is_confirmed || !has_words
+}

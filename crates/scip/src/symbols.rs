@@ -1,0 +1,61 @@
+//! What the name of a SCIP symbol tells.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use scip::symbol::{is_global_symbol, parse_symbol};
+use scip::types::Index;
+use scip::types::descriptor::Suffix;
+
+const CONSTRUCTORS: [&str; 7] =
+    ["<init>", "<constructor>", ".ctor", "constructor", "__init__", "__construct", "initialize"];
+
+/// The parts of a global symbol that matter here.
+pub(crate) struct Global {
+    pub(crate) package: String,
+    pub(crate) name: String,
+    /// The type that it is directly in.
+    pub(crate) owner: Option<String>,
+    suffix: Suffix,
+}
+
+impl Global {
+    fn parse(symbol: &str) -> Option<Self> {
+        let mut symbol = parse_symbol(symbol).ok()?;
+        let last = symbol.descriptors.pop()?;
+        let owner = symbol.descriptors.pop().filter(|it| it.suffix == Suffix::Type.into());
+        Some(Self {
+            package: symbol.package.name.clone(),
+            name: last.name,
+            owner: owner.map(|it| it.name),
+            suffix: last.suffix.enum_value().ok()?,
+        })
+    }
+
+    pub(crate) fn is_module(&self) -> bool {
+        matches!(self.suffix, Suffix::Namespace | Suffix::Package)
+    }
+
+    /// Whether it is a name that the source spells. Indexers use a meta descriptor for anything.
+    pub(crate) fn is_spelt(&self) -> bool {
+        !self.is_module() && self.suffix != Suffix::Meta && self.name != "default"
+    }
+
+    pub(crate) fn is_parameter(&self) -> bool {
+        matches!(self.suffix, Suffix::Parameter | Suffix::TypeParameter)
+    }
+
+    /// The type that it constructs, by whose name it is called.
+    pub(crate) fn constructs(&self) -> Option<&str> {
+        self.owner.as_deref().filter(|_| CONSTRUCTORS.contains(&&*self.name))
+    }
+}
+
+/// The well-formed global symbols that occur in an index.
+pub(crate) type Globals<'i> = FxHashMap<&'i str, Global>;
+
+pub(crate) fn globals(index: &Index) -> Globals<'_> {
+    let occurrences = index.documents.iter().flat_map(|document| &document.occurrences);
+    let symbols: FxHashSet<&str> =
+        occurrences.map(|it| &*it.symbol).filter(|it| is_global_symbol(it)).collect();
+    symbols.into_par_iter().filter_map(|it| Some((it, Global::parse(it)?))).collect()
+}
