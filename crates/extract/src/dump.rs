@@ -190,6 +190,7 @@ impl Dump<'_> {
             Expr::Element(of) => format!("element({})", show(of)),
             Expr::Key(of) => format!("key({})", show(of)),
             Expr::Nth { of, position } => format!("{}#{position}", show(of)),
+            Expr::Expected { call, position } => format!("expected({}, {position})", show(call)),
             Expr::Payload { of, variant, field } => {
                 format!("({} is {}).{}", show(of), show(variant), &facts[field])
             }

@@ -6,6 +6,7 @@
 
 mod builder;
 mod c;
+mod csharp;
 mod dump;
 mod go;
 mod java;
@@ -33,6 +34,7 @@ pub fn extract(language: Language, text: &str) -> FileFacts {
     let mut builder = Builder::new(language, text);
     match language {
         Language::C | Language::Cpp => c::lower(&mut builder),
+        Language::CSharp => csharp::lower(&mut builder),
         Language::Go => go::lower(&mut builder),
         Language::Java => java::lower(&mut builder),
         Language::JavaScript

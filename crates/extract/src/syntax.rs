@@ -47,6 +47,15 @@ pub(crate) fn parse<'s>(
     builder: &mut Builder<'s>,
     grammar: impl Into<Language>,
 ) -> Option<Tree<'s>> {
+    parse_edited(builder, grammar, builder.source().as_bytes())
+}
+
+/// Like [`parse`], where the parser reads a copy of the text in which some bytes are replaced.
+pub(crate) fn parse_edited<'s>(
+    builder: &mut Builder<'s>,
+    grammar: impl Into<Language>,
+    text: &[u8],
+) -> Option<Tree<'s>> {
     let (source, language) = (builder.source(), grammar.into());
     let mut parser = Parser::new();
     let mut reports_left = MIN_REPORTS + source.len() / 1024 * REPORTS_A_KILOBYTE;
@@ -54,7 +63,7 @@ pub(crate) fn parse<'s>(
         reports_left = reports_left.saturating_sub(1);
         if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    let mut read = |at, _| source.as_bytes().get(at..).unwrap_or_default();
+    let mut read = |at, _| text.get(at..).unwrap_or_default();
     let options = ParseOptions::new().progress_callback(&mut report);
     let parsed = parser.set_language(&language).ok();
     let Some(parsed) =
@@ -143,6 +152,11 @@ impl<'t> Node<'t> {
     /// The grammar's name for it; for a keyword or an operator, its text.
     pub(crate) fn kind(self) -> &'t str {
         self.tree.kind(self.record().kind)
+    }
+
+    /// Whether it is more than a keyword or punctuation.
+    pub(crate) fn is_named(self) -> bool {
+        self.record().is_named
     }
 
     pub(crate) fn span(self) -> Span {

@@ -179,6 +179,13 @@ pub enum Expr {
         /// The trait.
         as_trait: ExprId,
     },
+    /// The type that a call expects of an argument that takes its own from there: `new()`, `.none`.
+    Expected {
+        /// The call, in which that argument is unknown.
+        call: ExprId,
+        /// The argument's position.
+        position: u32,
+    },
 }
 
 impl Expr {
@@ -198,6 +205,7 @@ impl Expr {
             Self::Member { object: only, .. }
             | Self::Keyword { value: only, .. }
             | Self::Nth { of: only, .. }
+            | Self::Expected { call: only, .. }
             | Self::Spread(only)
             | Self::Element(only)
             | Self::Key(only)

@@ -11,6 +11,8 @@ pub enum Language {
     C,
     /// C++. A `.h` file is taken for C until its text shows otherwise; its facts then say so.
     Cpp,
+    /// C#.
+    CSharp,
     /// Go.
     Go,
     /// Java.
@@ -37,6 +39,7 @@ impl Language {
         Self::Astro,
         Self::C,
         Self::Cpp,
+        Self::CSharp,
         Self::Go,
         Self::Java,
         Self::JavaScript,
@@ -55,6 +58,7 @@ impl Language {
             "c" | "h" => Self::C,
             "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "inl" | "ipp" | "tcc"
             | "tpp" | "cppm" | "ixx" | "cu" | "cuh" => Self::Cpp,
+            "cs" => Self::CSharp,
             "go" => Self::Go,
             "java" => Self::Java,
             "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
@@ -74,6 +78,7 @@ impl Language {
             Self::Astro => "astro",
             Self::C => "c",
             Self::Cpp => "cpp",
+            Self::CSharp => "csharp",
             Self::Go => "go",
             Self::Java => "java",
             Self::JavaScript => "javascript",

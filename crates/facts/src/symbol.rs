@@ -48,7 +48,7 @@ pub struct Symbol {
     /// the receiver of a Go method, `T` in `T.prototype.f = ...`.
     pub extends: Option<ExprId>,
     /// The declared type of a variable or field, what an alias stands for, or the type that a Go
-    /// type is defined from.
+    /// type is defined from. For a C# extension member, the type of its receiver.
     pub ty: Option<ExprId>,
     /// The initial value of a variable or field.
     pub value: Option<ExprId>,
@@ -174,6 +174,8 @@ bitflags! {
         const IMPLICIT = 1 << 7;
         /// Has no name of its own: an anonymous class or struct, a default export.
         const ANONYMOUS = 1 << 8;
+        /// A member that a subtype can only hide, in a language where it must allow overriding.
+        const FINAL = 1 << 12;
     }
 }
 

@@ -65,7 +65,8 @@ impl Extensions {
                 if facts[it.name].is_empty() || !rules.is_open_type(tree, def) {
                     continue;
                 }
-                let first = *firsts.entry((namespace, owner, &facts[it.name])).or_insert(def);
+                let key = (namespace, owner, &facts[it.name], rules.merging_group(tree, def));
+                let first = *firsts.entry(key).or_insert(def);
                 if first != def {
                     extensions.blocks.entry(Subject::Type(first)).or_default().push(def);
                     extensions.subjects.insert(def, (Subject::Type(first), None));

@@ -112,6 +112,11 @@ impl Builder<'_> {
         symbol.summary = summary;
     }
 
+    /// Replaces the summary by that of `doc`, the doc comment without the language's own markup.
+    pub(crate) fn set_summary(&mut self, id: SymbolId, doc: &str) {
+        self.symbol_mut(id).summary = self.intern(&text::summary(doc));
+    }
+
     /// Gives the current symbol a supertype, and records the reference to it, whose name is at `at`.
     /// The front end records no other reference for that name.
     pub(crate) fn add_base(&mut self, ty: ExprId, implemented: bool, at: u32) {

@@ -70,7 +70,11 @@ impl<'a> FileLinker<'_, 'a> {
         } else {
             eval.tree.name(declaration)
         });
-        let space = if symbol.kind.is_type() { Space::TYPE | Space::TAG } else { Space::VALUE };
+        let space = if symbol.kind.is_type() {
+            Space::TYPE | Space::TAG
+        } else {
+            Space::VALUE | Space::METHOD
+        };
         let found = match eval.symbol(parent).members {
             _ if eval.symbol(parent).kind.is_type() => {
                 let (own, mut found) = (eval.own_instance(parent), Vec::new());

@@ -170,6 +170,9 @@ impl<'a> Eval<'a> {
 
     fn call_overloads(&mut self, call: Site, bounds: &'a [Bound<'a>], found: &mut Vec<Callee<'a>>) {
         let bounds = self.rules.redirect(self, call, bounds).unwrap_or(bounds);
+        if bounds.is_empty() {
+            return found.push(Callee { makes: Some(Ty::FOREIGN), ..Callee::OPAQUE });
+        }
         let (chosen, confidence) = self.select(call, bounds);
         for &bound in chosen {
             let symbol = self.symbol(bound.def);

@@ -48,6 +48,14 @@ impl<'a> Eval<'a> {
         self.contexts.get_or_insert_with(|| contexts_of(facts))
     }
 
+    /// The type of the parameter that an argument meets; a library's if the function is.
+    pub(super) fn expected_argument(&mut self, call: Site, position: u32) -> Ty<'a> {
+        match self.callees(call).first().map(|callee| (callee.signature, callee.makes)) {
+            Some((None, Some(library @ Ty::Foreign(..)))) => self.out_of_library(library, &[]),
+            _ => self.expected(call.with(Expectation::Argument { call: call.id, position })),
+        }
+    }
+
     fn expected(&mut self, place: InFile<Expectation>) -> Ty<'a> {
         let (call, position) = match place.id {
             Expectation::Type(ty) => return self.ty(place.with(ty)),

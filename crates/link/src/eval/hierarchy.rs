@@ -85,12 +85,16 @@ impl<'a> Eval<'a> {
                 }
             }
         }
+        let mut has_parent = symbol.bases.iter().any(|base| !base.implemented);
         for &block in self.program.extensions.blocks(Subject::Type(def)) {
             for base in &self.symbol(block).bases {
                 let own = self.own_instance(def);
                 let env = self.extension_env(block, own).unwrap_or_default();
-                let base = self.ty(InFile::new(block.file, base.ty));
-                bases.push(self.substitute(base, env));
+                let ty = self.ty(InFile::new(block.file, base.ty));
+                // The parent comes first, whichever part of the type names it.
+                let is_parent = !base.implemented && !has_parent;
+                has_parent |= is_parent;
+                bases.insert(if is_parent { 0 } else { bases.len() }, self.substitute(ty, env));
             }
         }
         let implied = self.program.rules(def.file).implied_base(symbol);

@@ -121,7 +121,8 @@ impl<'a> Eval<'a> {
         })
     }
 
-    fn cost(&mut self, call: Site, bound: Bound<'a>) -> Option<u32> {
+    /// How far the arguments are from a function's parameters; none if one cannot be passed.
+    pub(crate) fn cost(&mut self, call: Site, bound: Bound<'a>) -> Option<u32> {
         let ((id, function), (_, arguments)) =
             (self.function_of(bound.def)?, self.call_parts(call)?);
         let takes_receiver = self.takes_receiver(bound);

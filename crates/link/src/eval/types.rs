@@ -65,6 +65,7 @@ impl<'a> Eval<'a> {
                 let (ty, as_trait) = (self.ty(site.with(ty)), self.ty(site.with(as_trait)));
                 if ty.def().is_some() { ty } else { Ty::Both(self.slice(&[as_trait, ty])) }
             }
+            Expr::Expected { call, position } => self.expected_argument(site.with(call), position),
             Expr::Await(inner) => {
                 let inner = self.ty(site.with(inner));
                 self.awaited(inner)

@@ -355,7 +355,7 @@ impl Walk<'_> {
                 self.text(name)
             }
             Expr::Literal { kind, text } => self.feed((discriminant(&kind), &facts[text])),
-            Expr::Nth { position, .. } => self.feed(position),
+            Expr::Nth { position, .. } | Expr::Expected { position, .. } => self.feed(position),
             Expr::Binary { operator, .. } => self.feed(discriminant(&operator)),
             _ => {}
         }

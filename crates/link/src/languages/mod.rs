@@ -2,6 +2,7 @@
 
 mod c;
 mod cpp;
+mod csharp;
 mod go;
 mod java;
 mod python;
@@ -38,6 +39,7 @@ pub(crate) struct Family {
 pub(crate) static FAMILIES: &[Family] = &[
     c::FAMILY,
     cpp::FAMILY,
+    csharp::FAMILY,
     go::FAMILY,
     java::FAMILY,
     python::FAMILY,

@@ -36,6 +36,11 @@ pub(crate) trait Rules: Sync {
         false
     }
 
+    /// The files whose imports hold in `file` too, although it does not name them.
+    fn outer_files(&self, file: u32) -> &[u32] {
+        &[]
+    }
+
     /// The outside package that an import names. The first `known` parts are the project's.
     fn outside_package(&self, parts: &[&str], known: usize) -> Option<String> {
         (known == 0).then(|| parts[0].to_owned())
@@ -133,6 +138,11 @@ pub(crate) trait Rules: Sync {
     /// Whether other declarations of a type's name are parts of it, where the language merges types.
     fn is_open_type(&self, tree: &Tree<'_>, def: Def) -> bool {
         true
+    }
+
+    /// What the declarations of a name must have in common, besides, to be parts of one type.
+    fn merging_group(&self, tree: &Tree<'_>, def: Def) -> (usize, usize) {
+        (0, 0)
     }
 
     /// The stub type that a type extends without saying so.
@@ -342,7 +352,8 @@ pub(crate) trait Rules: Sync {
         None
     }
 
-    /// Other functions than those that a call names, if its arguments show that it means them.
+    /// Other functions than those that a call names, if its arguments show that it means them. An
+    /// empty slice stands for a library's.
     fn redirect<'a>(
         &self,
         eval: &mut Eval<'a>,
