@@ -159,7 +159,7 @@ impl Parser<'_, '_> {
         if head.parentheses.is_some() && self.cursor.at("(") {
             return self.wrapped_declarator(head, ty, is_own);
         }
-        let qualifier = name.and_then(|name| self.declared_name(name));
+        let qualifier = name.and_then(|name| self.declared_name(name).0);
         if head.is_function {
             self.cursor.position = head.end;
         }

@@ -17,7 +17,9 @@ pub(super) fn shows_cpp(tokens: &[Token], source: &str) -> bool {
             return third.kind == Kind::Word && first.end + 2 == third.start && !is_attribute;
         }
         if is(first, "const") {
-            return is(second, "{");
+            let follows_parameters = index > 0 && is(&tokens[index - 1], ")");
+            let is_reference = second.kind == Kind::Word && is(third, "&");
+            return is(second, "{") || is(second, ";") && follows_parameters || is_reference;
         }
         if !first.starts_line {
             return false;
@@ -31,7 +33,7 @@ pub(super) fn shows_cpp(tokens: &[Token], source: &str) -> bool {
             "class" => second.kind == Kind::Word && !is(third, "(") && !is(third, "="),
             "struct" => second.kind == Kind::Word && is(third, ":"),
             "enum" => is(second, "class") && third.kind == Kind::Word,
-            "using" | "virtual" => second.kind == Kind::Word,
+            "using" | "virtual" | "explicit" => second.kind == Kind::Word,
             "public" | "protected" | "private" => is(second, ":"),
             _ => false,
         }

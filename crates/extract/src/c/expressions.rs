@@ -4,6 +4,7 @@ use codeweft_facts::{Expr, ExprId, Literal, Meaning, Operator, ReferenceKind, Sc
 
 use super::Parser;
 use super::head::Place;
+use super::lookahead::Path;
 use super::names::Named;
 use super::words::Word;
 use crate::builder::{Builder, Flow};
@@ -249,8 +250,24 @@ impl Parser<'_, '_> {
         let call = self.with_arguments(|builder, arguments| builder.call(callee, arguments));
         if let Some(named) = named {
             self.builder.reference(ReferenceKind::Call, call, named.at);
+            self.note_factory(call, named.at);
         }
         call
+    }
+
+    /// `make_unique<T>(x)`, whose name is at the offset `at`, also calls a constructor of `T`.
+    fn note_factory(&mut self, call: ExprId, at: u32) {
+        let facts = self.builder.facts();
+        let Expr::Call { callee, arguments } = facts[call] else { return };
+        let Expr::Apply { arguments: types, .. } = facts[callee] else { return };
+        let (&[class], name) = (&facts[types], self.cursor.index_at(at)) else { return };
+        let is_named = |path: &Path| self.is(path.end, ">");
+        if let Some(path) = self.path_at(name + 2).filter(is_named)
+            && self.is_any(name, ["make_unique", "make_shared"])
+        {
+            let made = self.builder.expr(Expr::New { class, arguments });
+            self.builder.reference(ReferenceKind::Call, made, self.offset_of(path.last));
+        }
     }
 
     /// Reads a constructor's arguments, if any are at the cursor, and records its call at `at`.

@@ -250,10 +250,48 @@ impl Parser<'_, '_> {
             self.cursor.position = self.head_at(body + 1, Place::Type).end;
             return;
         }
+        let variable = self.declared_by_macro(head).map(|name| {
+            let symbol =
+                self.open_symbol(SymbolKind::Variable, self.text_at(name), head.first, name);
+            self.apply_static(symbol, head);
+            self.builder.bind_symbol(symbol, Space::VALUE);
+            symbol
+        });
         self.specifiers(head);
         let named = self.segment(None, Space::VALUE);
         self.call(named.expr, Some(named));
+        if let Some(symbol) = variable {
+            self.builder.set_signature(symbol, self.span_from(head.first));
+        }
         self.initializer(None, open);
+        if variable.is_some() {
+            self.close_symbol();
+        }
+    }
+
+    /// The variable of `static DEFINE_MUTEX(lock);`. Many such macros only make a name of their
+    /// argument, so it counts as one only if the file takes its address and has not defined it.
+    fn declared_by_macro(&mut self, head: &Head) -> Option<usize> {
+        let defines =
+            head.is_static || self.text_at(head.end - 1).split('_').any(|it| it == "DEFINE");
+        if !defines || self.context.place != Place::File || self.in_macro() {
+            return None;
+        }
+        if self.addressed.is_none() {
+            let all = (1..self.words.len()).filter(|&at| self.is(at - 1, "&"));
+            self.addressed = Some(all.map(|at| self.text_at(at)).collect());
+        }
+        let (facts, addressed) = (self.builder.facts(), self.addressed.as_ref()?);
+        let close = self.cursor.after(head.end) - 1;
+        (head.end + 1..close).take(MAX_LOOKAHEAD).find(|&at| {
+            let is_alone = self.is_any(at - 1, ["(", ","]) && self.is_any(at + 1, [",", ")"]);
+            let name = self.text_at(at);
+            let mut recent = facts.symbols.items().iter().rev().take(MAX_LOOKAHEAD);
+            is_alone
+                && self.word_at(at) == Word::Name
+                && addressed.contains(name)
+                && !recent.any(|it| &facts[it.name] == name)
+        })
     }
 
     /// `TEST(suite, name) { ... }`, `SYSCALL_DEFINE1(name, int, fd) { ... }`. The macro decides what

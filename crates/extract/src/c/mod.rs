@@ -28,6 +28,7 @@ mod tests;
 mod words;
 
 use codeweft_facts::{ExprId, Language, Span, SymbolId, SymbolKind, Visibility};
+use rustc_hash::FxHashSet;
 
 use self::conditionals::Directive;
 use self::head::Place;
@@ -74,6 +75,8 @@ struct Parser<'p, 's> {
     macro_parameters: Option<Vec<&'s str>>,
     /// The parameters and local variables of the open functions.
     locals: Vec<&'s str>,
+    /// The words that follow a `&` anywhere, gathered on first use.
+    addressed: Option<FxHashSet<&'s str>>,
     /// The items of the lists that are being read, innermost last.
     items: Vec<ExprId>,
     /// How many names expressions have held so far, which tells a table from plain data.
@@ -108,6 +111,7 @@ impl<'p, 's> Parser<'p, 's> {
             context: Context { place: Place::File, class: "", visibility: Visibility::Public },
             macro_parameters: None,
             locals: Vec::new(),
+            addressed: None,
             items: Vec::new(),
             names_read: 0,
             in_angles: false,

@@ -125,8 +125,9 @@ impl<'s> Parser<'_, 's> {
         }
     }
 
-    /// Reads a name that is being declared. Returns what qualifies it, if anything does.
-    pub(super) fn declared_name(&mut self, name: Path) -> Option<ExprId> {
+    /// Reads a name that is being declared. Returns what qualifies it, if anything does, and for a
+    /// specialization its template with the arguments.
+    pub(super) fn declared_name(&mut self, name: Path) -> (Option<ExprId>, Option<ExprId>) {
         let mut qualifier = None;
         self.cursor.position = name.first + usize::from(self.is(name.first, "::"));
         while self.cursor.position < name.last && !self.cursor.at_end() {
@@ -139,12 +140,13 @@ impl<'s> Parser<'_, 's> {
             self.cursor.eat("::");
             self.cursor.eat("template");
         }
-        if name.end > name.name_end {
-            self.cursor.position = name.name_end;
-            self.template_arguments(ExprId::UNKNOWN, name.end);
-        }
+        let pattern = (name.end > name.name_end).then(|| {
+            self.cursor.position = name.last;
+            let template = self.segment(qualifier, SCOPES);
+            self.template_arguments(template.expr, name.end)
+        });
         self.cursor.position = name.end;
-        qualifier
+        (qualifier, pattern)
     }
 
     /// Reads what a function's header has before its class's members can be seen.

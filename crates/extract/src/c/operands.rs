@@ -90,7 +90,8 @@ impl Parser<'_, '_> {
         self.names_read += 1;
         // A macro or `sizeof` takes a type as readily as a value.
         let space = match () {
-            () if self.is_cpp => Space::VALUE | Space::TYPE,
+            // A struct in a header that reads as C has its members as fields only.
+            () if self.is_cpp => Space::VALUE | Space::TYPE | Space::FIELD,
             () if self.is(at + 1, ",") || self.ends_at(at + 1) => Space::VALUE | Space::TYPE,
             () => Space::VALUE,
         };

@@ -55,8 +55,9 @@ impl<'s> Parser<'_, 's> {
         };
         let symbol = self.open_symbol(kind, text, head.first, name.last);
         let outer = self.open_generics(symbol, head.template);
-        let qualifier = tag.name.and_then(|name| self.declared_name(name));
-        self.builder.symbol_mut(symbol).extends = qualifier;
+        let (qualifier, pattern) = tag.name.map_or((None, None), |name| self.declared_name(name));
+        let record = self.builder.symbol_mut(symbol);
+        (record.extends, record.value) = (qualifier, pattern);
         if let Some(colon) = tag.bases.filter(|_| kind != SymbolKind::Enum) {
             self.cursor.position = colon + 1;
             self.bases(body);
@@ -81,8 +82,7 @@ impl<'s> Parser<'_, 's> {
         let mut space = Space::empty();
         space.set(Space::TAG, tag.name.is_some());
         space.set(Space::TYPE, alias.is_some() || self.is_cpp);
-        let is_specialization = name.end > name.name_end;
-        if qualifier.is_none() && !is_specialization {
+        if qualifier.is_none() && pattern.is_none() {
             let name = self.builder.facts()[symbol].name;
             self.builder.bind_in(home, name, space, 0, Meaning::Symbol(symbol));
         }

@@ -7,8 +7,8 @@ use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 
 use codeweft_facts::{
-    Binding, Expectation, Expr, ExprId, FileFacts, FunctionId, GenericId, Id, Meaning, ScopeId,
-    ScopeKind, StrId, SymbolId, SymbolKind, name_key,
+    Binding, Expectation, Expr, ExprId, FileFacts, FunctionId, GenericId, Id, Language, Meaning,
+    ScopeId, ScopeKind, StrId, SymbolId, SymbolKind, name_key,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::Xxh3Default;
@@ -217,6 +217,10 @@ impl Walk<'_> {
                     symbol.visibility,
                     symbol.members.is_some(),
                 ));
+                // Only its text says that a C++ function is `virtual`, `const` or `explicit`.
+                if facts.language == Language::Cpp && symbol.kind != SymbolKind::Module {
+                    self.text(symbol.signature);
+                }
                 symbol.bases.iter().for_each(|base| self.feed(base.implemented));
                 self.exprs(symbol.bases.iter().map(|base| base.ty));
                 self.exprs(symbol.decorators.iter().copied());

@@ -1,12 +1,12 @@
 //! What the rest of the tree decides about one file before it is linked.
 
-use codeweft_facts::{Def, Expr, SymbolKind, name_key};
+use codeweft_facts::{Def, Expr, Language, ScopeKind, SymbolKind, name_key};
 use serde::{Deserialize, Serialize};
 
 use super::interface::hash_of;
 use crate::eval::{Entity, Eval, Module, Ty};
 use crate::extensions::Subject;
-use crate::tree::{Tree, file_scope};
+use crate::tree::{InFile, Tree, file_scope};
 
 /// A file's setting. It is worked out for every file each time, which is cheap, and compared.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,8 +71,28 @@ impl Setting {
                 members.map(|member| tree.name(member)).chain([&facts[it.name]]).chain(constructor);
             setting.attachments.extend(names.map(name_key).chain([key]).map(|key| (hash, key)));
         }
+        if facts.language == Language::Cpp {
+            setting.note_namespaces(eval);
+        }
         setting.imports.sort_unstable();
         setting
+    }
+
+    /// A macro of another file may decide which name space each of a file's names is in.
+    fn note_namespaces(&mut self, eval: &Eval<'_>) {
+        let (facts, namespaces) = (eval.facts(eval.home), &eval.program.namespaces);
+        let bodies = facts.scopes.iter().skip(1).filter_map(|(id, scope)| {
+            let ScopeKind::Module(owner) = scope.kind else { return None };
+            Some((id, &facts[owner], namespaces.of_scope(InFile::new(eval.home, id))?))
+        });
+        let bodies: Vec<_> = bodies.collect();
+        let is_as_written = bodies.iter().all(|&(id, owner, namespace)| {
+            owner.members == Some(id) && namespaces.name(namespace) == &facts[owner.name]
+        });
+        for (id, _, namespace) in bodies.into_iter().filter(|_| !is_as_written) {
+            let identity = namespaces.identity(namespace) as u32;
+            self.attachments.extend(facts.bindings_in(id).iter().map(|it| (identity, it.key)));
+        }
     }
 
     /// Whether the file's name, or something that it imported then and now, is another.

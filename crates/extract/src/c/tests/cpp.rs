@@ -147,7 +147,7 @@ std::function<Result(const Job&)> handler;
             struct Pool<T, N = 4, Rest> 1-2
               type Item: std.pair<T, std.vector<&T>> 2-2
               field items: T[] 2-2
-            struct Pool 3-3
+            struct Pool = Pool<null> 3-3
             function largest<T>(first: T, *rest: Args) -> T 4-4 declaration
             interface Sized<T> 5-5
             variable handler: std.function<fn(_: Job) -> Result> 8-8
@@ -211,6 +211,7 @@ void run(std::unique_ptr<Door>& door, int a, int b) {
             7 type std
             7 call std.make_shared<Job>(new Point(1, 2))
             7 type Job
+            7 call new Job(new Point(1, 2))
             7 call new Point(1, 2)
             8 call deref(door).close()
             9 read limit
@@ -291,6 +292,8 @@ fn a_header_is_cpp_only_if_its_text_shows_it() {
         "template <class T> T id(T);",
         "struct API Part { int wear() const { return 1; } };",
         "struct Gear : Part {};",
+        "struct Gear { int teeth() const; };",
+        "void mesh(const Gear& gear);",
     ] {
         assert_eq!(language(source), Language::Cpp, "{source}");
     }

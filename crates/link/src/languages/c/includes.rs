@@ -14,6 +14,9 @@ const STANDARD_HEADERS: &str = "assert ctype dirent dlfcn errno fcntl float geto
     locale malloc math memory poll pthread sched setjmp signal stdarg stdatomic stdbool stddef stdint \
     stdio stdlib string strings syslog termios time unistd wchar";
 
+const BUNDLE_FOLDERS: [&str; 8] =
+    ["3rdparty", "contrib", "deps", "extern", "external", "third_party", "thirdparty", "vendor"];
+
 pub(super) struct Includes<'t> {
     tree: &'t Tree<'t>,
     by_name: OnceLock<FxHashMap<&'t str, Vec<u32>>>,
@@ -23,6 +26,20 @@ pub(super) struct Includes<'t> {
 
 pub(crate) fn is_header(path: &str) -> bool {
     !matches!(path.rsplit('.').next(), Some("c" | "cc" | "cpp" | "cxx" | "c++" | "C"))
+}
+
+/// Whether `home` may see a file by a way that its text does not show: through its own includer, a
+/// generated header or a compiler's option. No such way leads into or out of a bundled library.
+pub(crate) fn may_be_included(tree: &Tree<'_>, home: u32, file: u32) -> bool {
+    let path = tree.path(file);
+    is_header(path) && bundled_library(path) == bundled_library(tree.path(home))
+}
+
+/// The name of the folder that holds the copy of another project in which a file lies.
+fn bundled_library(path: &str) -> Option<&str> {
+    let mut folders = paths::folder(path).split('/');
+    folders.find(|it| BUNDLE_FOLDERS.contains(it))?;
+    folders.next()
 }
 
 impl<'t> Includes<'t> {

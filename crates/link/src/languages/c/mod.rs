@@ -16,7 +16,7 @@ use crate::namespaces::{NamespaceId, Namespaces};
 use crate::paths;
 use crate::tree::{InFile, Tree, file_scope};
 use includes::Includes;
-pub(super) use includes::is_header;
+pub(super) use includes::{is_header, may_be_included};
 
 pub(super) const FAMILY: Family = Family {
     name: "c",
@@ -115,14 +115,17 @@ impl Rules for C<'_> {
     fn choose(&self, eval: &mut Eval<'_>, from: u32, defs: &mut Vec<Def>) {
         let (tree, home) = (eval.tree, eval.home);
         if let [only] = defs[..]
-            && (is_linkable(tree, only) || is_header(tree.path(only.file)))
+            && (is_linkable(tree, only) || may_be_included(tree, home, only.file))
         {
             return;
         }
         if defs.iter().all(|&def| tree.symbol(def).kind == SymbolKind::Module) {
             return defs.truncate(1);
         }
-        let is_promise = |def: &Def| is_declaration(tree, *def) && !tree.is_stub(def.file);
+        let is_promise = |&def: &Def| {
+            let is_external = tree.symbol(def).visibility != Visibility::Private;
+            is_declaration(tree, def) && is_external && !tree.is_stub(def.file)
+        };
         let promise =
             defs.iter().copied().filter(is_promise).find(|it| self.is_visible(eval, it.file));
         let mut reach = |def: Def| match (tree.symbol(def).kind, self.is_visible(eval, def.file)) {
@@ -133,7 +136,9 @@ impl Rules for C<'_> {
             _ if promise.is_some() && is_linkable(tree, def) => Reach::Promised,
             (_, true) => Reach::Included,
             _ if is_declaration(tree, def) => Reach::Unreachable,
-            _ if is_linkable(tree, def) || is_header(tree.path(def.file)) => Reach::Plausible,
+            _ if is_linkable(tree, def) || may_be_included(tree, home, def.file) => {
+                Reach::Plausible
+            }
             // A type that a header only names is defined by the unit that implements it.
             (kind, _) if kind.is_type() && promise.is_some() => Reach::Plausible,
             _ => Reach::Unreachable,

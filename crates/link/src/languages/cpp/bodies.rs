@@ -77,7 +77,7 @@ impl Cpp<'_> {
                 _ => None,
             }
         });
-        let mut bodies = self.outline.qualified(namespaces.name(namespace), name.text);
+        let mut bodies = self.outline.qualified(tree, namespaces.name(namespace), name);
         bodies.retain(|&body| {
             let qualifier = tree.symbol(body).extends;
             let named = qualifier.map(|it| eval.value(InFile::new(body.file, it)));
@@ -143,7 +143,7 @@ fn may_be_same<'a>(first: Ty<'a>, second: Ty<'a>, levels: u32) -> bool {
     is_same_head && (levels == 0 || parts.all(|(&a, &b)| may_be_same(a, b, levels - 1)))
 }
 
-pub(super) fn signature<'t>(tree: &Tree<'t>, def: Def) -> &'t str {
+fn signature<'t>(tree: &Tree<'t>, def: Def) -> &'t str {
     &tree.facts(def.file)[tree.symbol(def).signature]
 }
 
@@ -190,6 +190,12 @@ fn unshared_words(tree: &Tree<'_>, first: Def, second: Def) -> usize {
 /// Whether a function's signature has one of these keywords.
 pub(super) fn says(tree: &Tree<'_>, function: Def, keywords: &[&str]) -> bool {
     words(signature(tree, function)).any(|word| keywords.contains(&word))
+}
+
+/// Whether a template has a condition, which is not evaluated.
+pub(super) fn is_limited(tree: &Tree<'_>, template: Def) -> bool {
+    let signature = signature(tree, template);
+    ["enable_if", "ENABLE_IF", "requires ", "void_t"].iter().any(|word| signature.contains(word))
 }
 
 /// Whether a method is virtual, by its own words or by those of one that it overrides.

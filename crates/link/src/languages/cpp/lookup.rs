@@ -1,11 +1,11 @@
 //! The names that a scope gives beyond its own bindings, and which namesakes a unit can see.
 
-use codeweft_facts::{Def, Expr, Meaning, ScopeId, ScopeKind, Space};
+use codeweft_facts::{Def, Expr, Language, Meaning, ScopeId, ScopeKind, Space};
 
 use super::Cpp;
 use crate::eval::{Entity, Eval, Module, Site, Ty};
 use crate::languages::Rules;
-use crate::languages::c::is_header;
+use crate::languages::c::{is_header, may_be_included};
 use crate::languages::rules::{distance, keep_least};
 use crate::names::Name;
 use crate::namespaces::NamespaceId;
@@ -32,13 +32,12 @@ impl Cpp<'_> {
         visible.retain(|def| def.file == from || self.c.is_visible(eval, def.file));
         if visible.is_empty() {
             // Whoever includes this file may have included a header first.
-            defs.retain(|def| is_header(tree.path(def.file)));
+            defs.retain(|def| may_be_included(tree, eval.home, def.file));
             return keep_least(defs, |def| distance(tree, eval.home, def.file));
         }
         // The stub of C's library lists only names, which a project's own declarations replace.
-        let is_listed = |def: &Def| {
-            tree.is_stub(def.file) && tree.source(def.file).facts.language.name() == "c"
-        };
+        let is_listed =
+            |def: &Def| tree.is_stub(def.file) && tree.facts(def.file).language == Language::C;
         if !visible.iter().all(is_listed) {
             visible.retain(|def| !is_listed(def));
         }
@@ -271,10 +270,7 @@ impl Cpp<'_> {
             if eval.tree.name(ancestor) == name.text {
                 return eval.single(ancestor);
             }
-            if !self.outline.may_be_nested(name) {
-                continue;
-            }
-            let mut nested = self.outline.qualified(eval.tree.name(ancestor), name.text);
+            let mut nested = self.outline.qualified(eval.tree, eval.tree.name(ancestor), name);
             nested.retain(|&it| eval.symbol(it).kind.is_type());
             nested.retain(|&it| outer_class(eval, it) == Some(ancestor));
             keep_least(&mut nested, |def| distance(eval.tree, eval.home, def.file));

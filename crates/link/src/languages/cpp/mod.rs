@@ -9,6 +9,7 @@ mod lookup;
 mod operators;
 mod outline;
 mod overloads;
+mod templates;
 
 use codeweft_facts::{Confidence, Def, Language, Literal, Operator, ScopeId, Space};
 
@@ -44,7 +45,7 @@ static TRAITS: Traits = Traits {
 
 struct Cpp<'t> {
     c: C<'t>,
-    outline: Outline<'t>,
+    outline: Outline,
     std: NamespaceId,
 }
 
@@ -125,6 +126,15 @@ impl Rules for Cpp<'_> {
 
     fn literal(&self, _: Literal) -> &'static str {
         ""
+    }
+
+    fn special_type<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        named: Entity<'a>,
+        arguments: &'a [Ty<'a>],
+    ) -> Option<Ty<'a>> {
+        self.specialized(eval, named, arguments)
     }
 
     fn common_type<'a>(&self, _: &mut Eval<'a>, options: &[Ty<'a>]) -> Ty<'a> {

@@ -1,12 +1,12 @@
 //! What is gathered from all files at the start: name spaces, directives and qualified definitions.
 
-use codeweft_facts::{Def, Expr, FileFacts, Meaning, ScopeId, ScopeKind, SymbolKind};
+use codeweft_facts::{Def, Expr, FileFacts, Meaning, ScopeId, ScopeKind, SymbolKind, name_key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::FAMILY;
 use crate::eval::Site;
 use crate::languages::c::is_header;
-use crate::names::Name;
+use crate::names::{KeyTable, Name};
 use crate::namespaces::{NamespaceId, Namespaces};
 use crate::tree::{InFile, Tree, file_scope};
 
@@ -14,22 +14,25 @@ use crate::tree::{InFile, Tree, file_scope};
 const OPENER: &str = "{";
 
 #[derive(Default)]
-pub(super) struct Outline<'t> {
+pub(super) struct Outline {
     /// The bodies of name spaces, in the order of their files. A file's own scope is not listed.
     bodies: Vec<InFile<ScopeId>>,
     /// What the `using namespace` directives of a name space name: those of one source file, and
     /// under no file those of all headers.
     directives: FxHashMap<(NamespaceId, Option<u32>), Vec<Site>>,
-    /// Classes that are defined as `Outer::Inner`, and functions that are defined as `space::f`, by
-    /// those two names.
-    qualified: FxHashMap<(&'t str, &'t str), Vec<Def>>,
-    /// The names of those classes.
-    nested: FxHashSet<u32>,
+    /// Classes that are defined as `Outer::Inner`, and functions that are defined as `space::f`.
+    qualified: KeyTable<Def>,
+    /// Classes that are defined as `Name<arguments>`.
+    specializations: KeyTable<Def>,
 }
 
-impl<'t> Outline<'t> {
+impl Outline {
     /// Also joins each name space's bodies to it.
-    pub(super) fn new(tree: &Tree<'t>, namespaces: &mut Namespaces<'t>, root: NamespaceId) -> Self {
+    pub(super) fn new<'t>(
+        tree: &Tree<'t>,
+        namespaces: &mut Namespaces<'t>,
+        root: NamespaceId,
+    ) -> Self {
         let files: Vec<u32> =
             tree.files_of(FAMILY.name).chain(tree.stubs_of(FAMILY.name)).collect();
         let mut outline = Self::default();
@@ -45,9 +48,10 @@ impl<'t> Outline<'t> {
                 let ScopeKind::Module(symbol) = scope.kind else { continue };
                 let outer = scope.parent.and_then(|it| namespaces.of_scope(InFile::new(file, it)));
                 let Some(outer) = outer else { continue };
+                let written = &facts[facts[symbol].name];
                 let path = match opener_of(facts, id) {
                     Some(opener) => openers.get(opener).copied().unwrap_or(""),
-                    None => &facts[facts[symbol].name],
+                    None => openers.get(written).copied().unwrap_or(written),
                 };
                 names.extend(path.split("::"));
                 let inner = namespaces.below(outer, path.split("::"));
@@ -56,11 +60,11 @@ impl<'t> Outline<'t> {
             }
             outline.note_directives(tree, namespaces, file);
         }
-        files.iter().for_each(|&file| outline.note_qualified(tree, file, &names));
+        outline.note_unbound(tree, &files, &names);
         outline
     }
 
-    fn note_directives(&mut self, tree: &Tree<'t>, namespaces: &Namespaces<'t>, file: u32) {
+    fn note_directives(&mut self, tree: &Tree<'_>, namespaces: &Namespaces<'_>, file: u32) {
         let facts = tree.facts(file);
         let owner = (!is_header(tree.path(file))).then_some(file);
         for glob in facts.globs.iter().filter(|it| !matches!(facts[it.source], Expr::Module(_))) {
@@ -71,18 +75,24 @@ impl<'t> Outline<'t> {
         }
     }
 
-    fn note_qualified(&mut self, tree: &Tree<'t>, file: u32, namespaces: &FxHashSet<&str>) {
-        let facts = tree.facts(file);
-        for (symbol, it) in facts.symbols.iter() {
-            let Some(qualifier) = it.extends.and_then(|it| facts.last_name(it)) else { continue };
-            let (qualifier, name) = (&facts[qualifier], &facts[it.name]);
-            if it.kind.is_type() {
-                self.nested.insert(Name::new(name).key);
-            } else if !it.kind.is_function() || !namespaces.contains(qualifier) {
-                continue;
+    /// Lists the definitions that no scope binds. `namespaces` has the name of every name space.
+    fn note_unbound(&mut self, tree: &Tree<'_>, files: &[u32], namespaces: &FxHashSet<&str>) {
+        let (mut qualified, mut specializations) = (Vec::new(), Vec::new());
+        for &file in files {
+            let facts = tree.facts(file);
+            for (symbol, it) in facts.symbols.iter() {
+                let entry = || (name_key(&facts[it.name]), Def { file, symbol });
+                let qualifier = it.extends.and_then(|it| facts.last_name(it));
+                let is_free = |name| it.kind.is_function() && namespaces.contains(&facts[name]);
+                if it.kind.is_type() && it.value.is_some() {
+                    specializations.push(entry());
+                } else if qualifier.is_some_and(|name| it.kind.is_type() || is_free(name)) {
+                    qualified.push(entry());
+                }
             }
-            self.qualified.entry((qualifier, name)).or_default().push(Def { file, symbol });
         }
+        self.qualified = KeyTable::new(qualified);
+        self.specializations = KeyTable::new(specializations);
     }
 
     /// The scopes of a file that belong to a name space.
@@ -97,14 +107,19 @@ impl<'t> Outline<'t> {
         owners.filter_map(move |owner| self.directives.get(&(of, owner))).flatten().copied()
     }
 
-    pub(super) fn qualified(&self, qualifier: &str, name: &str) -> Vec<Def> {
-        let all: &FxHashMap<(&str, &str), Vec<Def>> = &self.qualified;
-        all.get(&(qualifier, name)).cloned().unwrap_or_default()
+    /// The definitions that are written as `qualifier::name`.
+    pub(super) fn qualified(&self, tree: &Tree<'_>, qualifier: &str, name: Name<'_>) -> Vec<Def> {
+        let is_meant = |&def: &Def| {
+            let facts = tree.facts(def.file);
+            let written = facts[def.symbol].extends.and_then(|it| facts.last_name(it));
+            tree.name(def) == name.text && written.is_some_and(|it| &facts[it] == qualifier)
+        };
+        self.qualified.get(name.key).iter().map(|entry| entry.1).filter(is_meant).collect()
     }
 
-    /// Whether any class of this name is defined outside the class that it belongs to.
-    pub(super) fn may_be_nested(&self, name: Name<'_>) -> bool {
-        self.nested.contains(&name.key)
+    /// The specializations of the templates that may have a name.
+    pub(super) fn specializations(&self, name: Name<'_>) -> Vec<Def> {
+        self.specializations.get(name.key).iter().map(|entry| entry.1).collect()
     }
 }
 
@@ -117,15 +132,19 @@ fn opener_of(facts: &FileFacts, scope: ScopeId) -> Option<&str> {
     }
 }
 
-/// The path that each macro opens. A header of nothing but macros counts as C.
+/// The path that each macro opens or names. A header of nothing but macros counts as C.
 fn opening_macros<'t>(tree: &Tree<'t>) -> FxHashMap<&'t str, &'t str> {
     let mut paths = FxHashMap::default();
     for file in tree.files_of(FAMILY.name).chain(tree.files_of("c")) {
         let facts = tree.facts(file);
         for symbol in facts.symbols.items().iter().filter(|it| it.kind == SymbolKind::Macro) {
-            if let Some(Expr::Module(path)) = symbol.value.map(|value| facts[value]) {
-                paths.entry(&facts[symbol.name]).or_insert(&facts[path]);
-            }
+            let name = &facts[symbol.name];
+            let path = match symbol.value.map(|value| facts[value]) {
+                Some(Expr::Module(path)) => path,
+                Some(Expr::Name { name: path, .. }) if name.ends_with("_NAMESPACE") => path,
+                _ => continue,
+            };
+            paths.entry(name).or_insert(&facts[path]);
         }
     }
     paths

@@ -5,7 +5,7 @@ use codeweft_facts::{
 };
 
 use super::Cpp;
-use super::bodies::{self, declared, parameters};
+use super::bodies::{self, declared, is_limited, parameters};
 use super::conversions::{Rank, argument_type, is_open, rank};
 use super::lookup::namespace_of_type;
 use crate::eval::{Bound, Entity, Eval, Site, Ty};
@@ -112,13 +112,16 @@ impl Cpp<'_> {
         if let [(only, _)] = ranked[..] {
             return Some((eval.slice(&[only]), Confidence::Exact));
         }
-        keep_least(&mut ranked, |(_, cost)| cost.unwrap_or(u32::MAX));
-        let mut ties: Vec<Bound<'a>> = ranked.iter().map(|it| it.0).collect();
-        break_ties(eval, call, &mut ties);
+        let mut ties = best(eval, call, ranked.clone());
+        // A condition may rule a template out, and then the best of those without one is called.
+        let is_conditional = viable > 1 && ties.iter().any(|it| is_limited(tree, it.def));
+        if is_conditional {
+            ranked.retain(|(bound, cost)| cost.is_some() && !is_limited(tree, bound.def));
+            ties.retain(|it| is_limited(tree, it.def));
+            ties.splice(..0, best(eval, call, ranked));
+        }
         ties.truncate(MAX_TIES);
-        // A condition on a template may rule it out, and conditions are not evaluated.
-        let is_sure =
-            ties.len() == 1 && viable > 0 && (viable == 1 || !is_limited(tree, ties[0].def));
+        let is_sure = ties.len() == 1 && viable > 0 && !is_conditional;
         Some((eval.slice(&ties), if is_sure { Confidence::Inferred } else { Confidence::Guess }))
     }
 }
@@ -158,11 +161,6 @@ fn associate<'a>(eval: &mut Eval<'a>, ty: Ty<'a>, levels: u32, found: &mut Vec<N
 fn is_template(tree: &Tree<'_>, function: Def) -> bool {
     let facts = tree.facts(function.file);
     tree.symbol(function).function.is_some_and(|it| !facts[it].generics.is_empty())
-}
-
-fn is_limited(tree: &Tree<'_>, function: Def) -> bool {
-    let signature = bodies::signature(tree, function);
-    ["enable_if", "ENABLE_IF", "requires "].iter().any(|word| signature.contains(word))
 }
 
 /// Only a template can be called as `f<T>()`.
@@ -215,6 +213,18 @@ fn copies<'a>(eval: &mut Eval<'a>, call: Site, ranked: &[(Bound<'a>, Option<u32>
     let class = eval.tree.parent(ranked[0].0.def);
     matches!(argument_type(eval, call.with(only)), Ty::Instance(given, _) if Some(given) == class)
         && ranked.iter().all(|it| it.1.is_none_or(|cost| cost >= Rank::DEDUCED))
+}
+
+/// The functions that cost least.
+fn best<'a>(
+    eval: &mut Eval<'a>,
+    call: Site,
+    mut ranked: Vec<(Bound<'a>, Option<u32>)>,
+) -> Vec<Bound<'a>> {
+    keep_least(&mut ranked, |(_, cost)| cost.unwrap_or(u32::MAX));
+    let mut ties = ranked.iter().map(|it| it.0).collect();
+    break_ties(eval, call, &mut ties);
+    ties
 }
 
 /// Applies the rules that decide between functions whose conversions are equally good.
