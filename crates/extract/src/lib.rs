@@ -11,10 +11,12 @@ mod dump;
 mod go;
 mod java;
 mod javascript;
+mod php;
 mod python;
 mod rust;
 mod syntax;
 mod tokens;
+mod type_text;
 
 use codeweft_facts::{FileFacts, Language};
 
@@ -45,6 +47,7 @@ pub fn extract(language: Language, text: &str) -> FileFacts {
         | Language::Astro => {
             javascript::lower(&mut builder);
         }
+        Language::Php => php::lower(&mut builder),
         Language::Python => python::lower(&mut builder),
         Language::Rust => rust::lower(&mut builder),
     }

@@ -19,6 +19,8 @@ pub enum Language {
     Java,
     /// JavaScript with JSX, as ES modules or CommonJS.
     JavaScript,
+    /// PHP, with any text around its tags.
+    Php,
     /// Python sources and stubs.
     Python,
     /// Rust.
@@ -43,6 +45,7 @@ impl Language {
         Self::Go,
         Self::Java,
         Self::JavaScript,
+        Self::Php,
         Self::Python,
         Self::Rust,
         Self::Svelte,
@@ -62,6 +65,7 @@ impl Language {
             "go" => Self::Go,
             "java" => Self::Java,
             "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
+            "php" | "phtml" => Self::Php,
             "py" | "pyi" | "pyw" => Self::Python,
             "rs" => Self::Rust,
             "svelte" => Self::Svelte,
@@ -82,6 +86,7 @@ impl Language {
             Self::Go => "go",
             Self::Java => "java",
             Self::JavaScript => "javascript",
+            Self::Php => "php",
             Self::Python => "python",
             Self::Rust => "rust",
             Self::Svelte => "svelte",

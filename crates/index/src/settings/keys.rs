@@ -8,13 +8,14 @@ use codeweft_facts::Language;
 pub(super) const EXTENSIONS: &str = "extensions";
 
 /// What an extension can be read as. `text` is not parsed.
-pub(super) const LANGUAGES: [(&str, Option<Language>); 13] = [
+pub(super) const LANGUAGES: [(&str, Option<Language>); 14] = [
     ("astro", Some(Language::Astro)),
     ("c", Some(Language::C)),
     ("cpp", Some(Language::Cpp)),
     ("go", Some(Language::Go)),
     ("java", Some(Language::Java)),
     ("javascript", Some(Language::JavaScript)),
+    ("php", Some(Language::Php)),
     ("python", Some(Language::Python)),
     ("rust", Some(Language::Rust)),
     ("svelte", Some(Language::Svelte)),

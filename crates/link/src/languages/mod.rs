@@ -5,6 +5,7 @@ mod cpp;
 mod csharp;
 mod go;
 mod java;
+mod php;
 mod python;
 mod rules;
 mod rust;
@@ -42,6 +43,7 @@ pub(crate) static FAMILIES: &[Family] = &[
     csharp::FAMILY,
     go::FAMILY,
     java::FAMILY,
+    php::FAMILY,
     python::FAMILY,
     rust::FAMILY,
     typescript::FAMILY,

@@ -403,3 +403,23 @@ pub(super) fn functional_method<'a>(eval: &mut Eval<'a>, ty: Ty<'a>) -> Option<T
     };
     Some(Ty::Function(std::slice::from_ref(all.iter().find(|bound| bound.def == method)?)))
 }
+
+/// The type that the method which `method` overrides declares for a parameter.
+pub(super) fn overridden_parameter<'a>(
+    eval: &mut Eval<'a>,
+    method: Def,
+    parameter: Name<'a>,
+) -> Ty<'a> {
+    let class = eval.tree.parent(method).filter(|&it| eval.symbol(it).kind == SymbolKind::Class);
+    let Some(class) = class.filter(|&it| !eval.symbol(it).bases.is_empty()) else {
+        return Ty::Unknown;
+    };
+    let (own, name) = (eval.own_instance(class), Name::new(eval.tree.name(method)));
+    let Entity::Symbols(&[above]) = eval.member_above(own, own, name, Space::all()) else {
+        return Ty::Unknown;
+    };
+    let facts = eval.facts(above.def.file);
+    let parameters = eval.symbol(above.def).function.map_or(&[][..], |it| &facts[it].parameters);
+    let position = parameters.iter().position(|it| &facts[it.name] == parameter.text);
+    position.map_or(Ty::Unknown, |it| eval.parameter_of(Ty::Function(eval.slice(&[above])), it))
+}

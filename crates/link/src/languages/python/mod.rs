@@ -5,9 +5,9 @@ mod modules;
 
 use codeweft_facts::{
     Def, Expr, ExprId, FunctionId, Language, Literal, Meaning, Operator, Package, ScopeId, Space,
-    SymbolKind,
 };
 
+use super::rules::overridden_parameter;
 use super::{Family, Rules, Traits};
 use crate::eval::{Bound, Entity, Eval, Module, Slot, Ty};
 use crate::names::Name;
@@ -259,22 +259,6 @@ fn is_in_dunder_all(eval: &Eval<'_>, file: u32, name: &str) -> Option<bool> {
         is_listed = Some(is_listed == Some(true) || facts[items].iter().any(is_it));
     }
     is_listed
-}
-
-/// The type that the method which `method` overrides declares for a parameter.
-fn overridden_parameter<'a>(eval: &mut Eval<'a>, method: Def, parameter: Name<'a>) -> Ty<'a> {
-    let class = eval.tree.parent(method).filter(|&it| eval.symbol(it).kind == SymbolKind::Class);
-    let Some(class) = class.filter(|&it| !eval.symbol(it).bases.is_empty()) else {
-        return Ty::Unknown;
-    };
-    let (own, name) = (eval.own_instance(class), Name::new(eval.tree.name(method)));
-    let Entity::Symbols(&[above]) = eval.member_above(own, own, name, Space::all()) else {
-        return Ty::Unknown;
-    };
-    let facts = eval.facts(above.def.file);
-    let parameters = eval.symbol(above.def).function.map_or(&[][..], |it| &facts[it].parameters);
-    let position = parameters.iter().position(|it| &facts[it.name] == parameter.text);
-    position.map_or(Ty::Unknown, |it| eval.parameter_of(Ty::Function(eval.slice(&[above])), it))
 }
 
 /// What the pytest fixture gives that a test's or another fixture's parameter is named after.
