@@ -291,6 +291,10 @@ impl Parser<'_, '_> {
                         Some(&previous) if parser.at_field_argument(open) => {
                             parser.field_argument(previous)
                         }
+                        Some(&mock) if parser.at_mocked_call(open) => {
+                            let method = parser.value_path(Some(mock), Space::FIELD);
+                            parser.call(method.expr, Some(method)).into()
+                        }
                         _ => parser.argument(),
                     };
                     let mut value = parser.read(argument);
@@ -319,6 +323,15 @@ impl Parser<'_, '_> {
         }
         self.is_any(open.saturating_sub(1), ["offsetof", "container_of"])
             || self.word_at(at - 3) == Word::Tag && !self.looks_like_macro(at) && !self.is_local(at)
+    }
+
+    /// Whether the cursor is at the method in `EXPECT_CALL(mock, method(x))`.
+    #[inline]
+    fn at_mocked_call(&self, open: usize) -> bool {
+        self.is_cpp
+            && self.is_any(open.saturating_sub(1), ["EXPECT_CALL", "ON_CALL"])
+            && self.word() == Word::Name
+            && self.cursor.ahead(1, "(")
     }
 
     fn field_argument(&mut self, ty: ExprId) -> Operand {

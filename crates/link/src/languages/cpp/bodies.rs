@@ -7,6 +7,7 @@ use codeweft_facts::{
 };
 
 use super::Cpp;
+use super::signatures::{marks, says, unshared_words};
 use crate::eval::{Eval, Module, Ty};
 use crate::extensions::Subject;
 use crate::languages::c::is_declaration;
@@ -141,61 +142,6 @@ fn may_be_same<'a>(first: Ty<'a>, second: Ty<'a>, levels: u32) -> bool {
     };
     let mut parts = first.parts().iter().zip(second.parts());
     is_same_head && (levels == 0 || parts.all(|(&a, &b)| may_be_same(a, b, levels - 1)))
-}
-
-fn signature<'t>(tree: &Tree<'t>, def: Def) -> &'t str {
-    &tree.facts(def.file)[tree.symbol(def).signature]
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())
-}
-
-/// A function's signature from its name on.
-fn declarator<'t>(tree: &Tree<'t>, function: Def) -> &'t str {
-    let (text, name) = (signature(tree, function), tree.name(function));
-    let mut places = text.match_indices(name).map(|(at, _)| &text[at + name.len()..]);
-    places.find(|rest| rest.trim_start().starts_with('(')).unwrap_or(text)
-}
-
-/// Whether a method may be called on a constant object.
-pub(super) fn is_const(tree: &Tree<'_>, method: Def) -> bool {
-    let text = declarator(tree, method);
-    let mut depth = 0_i32;
-    let end = text.find(|it| {
-        depth += i32::from(it == '(') - i32::from(it == ')');
-        it == ')' && depth == 0
-    });
-    end.is_some_and(|end| text[end + 1..].trim_start().starts_with("const"))
-}
-
-/// How many of a function's parameters take only temporary values.
-pub(super) fn rvalue_references(tree: &Tree<'_>, function: Def) -> usize {
-    declarator(tree, function).matches("&&").count()
-}
-
-fn marks(tree: &Tree<'_>, function: Def) -> (bool, usize) {
-    (is_const(tree, function), rvalue_references(tree, function))
-}
-
-fn unshared_words(tree: &Tree<'_>, first: Def, second: Def) -> usize {
-    let [ours, theirs] = [first, second].map(|it| words(declarator(tree, it)));
-    let surplus = |word: &str| {
-        let [a, b] = [&ours, &theirs].map(|all| all.clone().filter(|&it| it == word).count());
-        a.abs_diff(b)
-    };
-    ours.clone().chain(theirs.clone()).map(surplus).sum()
-}
-
-/// Whether a function's signature has one of these keywords.
-pub(super) fn says(tree: &Tree<'_>, function: Def, keywords: &[&str]) -> bool {
-    words(signature(tree, function)).any(|word| keywords.contains(&word))
-}
-
-/// Whether a template has a condition, which is not evaluated.
-pub(super) fn is_limited(tree: &Tree<'_>, template: Def) -> bool {
-    let signature = signature(tree, template);
-    ["enable_if", "ENABLE_IF", "requires ", "void_t"].iter().any(|word| signature.contains(word))
 }
 
 /// Whether a method is virtual, by its own words or by those of one that it overrides.

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use codeweft_facts::{Def, Expr, Literal, Space, SymbolKind, name_key};
 
-use super::bodies::{declared, parameters, says};
+use super::bodies::{declared, parameters};
+use super::signatures::says;
 use crate::eval::{Eval, Site, Ty};
 use crate::names::Name;
 

@@ -9,6 +9,7 @@ mod lookup;
 mod operators;
 mod outline;
 mod overloads;
+mod signatures;
 mod templates;
 
 use codeweft_facts::{Confidence, Def, Language, Literal, Operator, ScopeId, Space};
@@ -159,6 +160,16 @@ impl Rules for Cpp<'_> {
 
     fn is_overridable(&self, eval: &mut Eval<'_>, method: Def) -> bool {
         bodies::is_virtual(eval, method)
+    }
+
+    fn extension_member<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        receiver: Ty<'a>,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
+        templates::member_of_given_base(eval, receiver, name, space)
     }
 
     fn class_member<'a>(

@@ -5,9 +5,10 @@ use codeweft_facts::{
 };
 
 use super::Cpp;
-use super::bodies::{self, declared, is_limited, parameters};
+use super::bodies::{self, declared, parameters};
 use super::conversions::{Rank, argument_type, is_open, rank};
 use super::lookup::namespace_of_type;
+use super::signatures::{self, is_limited};
 use crate::eval::{Bound, Entity, Eval, Site, Ty};
 use crate::languages::rules::keep_least;
 use crate::names::Name;
@@ -254,11 +255,11 @@ fn break_ties<'a>(eval: &mut Eval<'a>, call: Site, ties: &mut Vec<Bound<'a>>) {
         )
     };
     let temporaries = arguments.iter().filter(|it| is_temporary(it)).count();
-    let wants_const = is_in_const_method(eval, call);
+    let wants_const = has_const_receiver(eval, call);
     keep_least(ties, |it| {
-        let moved = bodies::rvalue_references(tree, it.def);
+        let moved = signatures::rvalue_references(tree, it.def);
         (
-            bodies::is_const(tree, it.def) != wants_const,
+            signatures::is_const(tree, it.def) != wants_const,
             moved > temporaries,
             moved.abs_diff(temporaries),
         )
@@ -266,22 +267,39 @@ fn break_ties<'a>(eval: &mut Eval<'a>, call: Site, ties: &mut Vec<Bound<'a>>) {
     ties.truncate(1);
 }
 
-/// Whether a call is made on `this` or on one of its fields, in a method that may not change them.
-fn is_in_const_method(eval: &mut Eval<'_>, call: Site) -> bool {
+/// Whether a call is made on a `const` parameter, or on `this` or a field in a `const` method.
+fn has_const_receiver(eval: &mut Eval<'_>, call: Site) -> bool {
     let facts = eval.facts(call.file);
     let Some((mut root, _)) = eval.call_parts(call) else { return false };
-    let scope = loop {
+    // What a constant pointer points to is not constant itself, unless a cast makes it so.
+    let (mut is_pointee, mut is_cast) = (false, false);
+    let (scope, local) = loop {
         root.id = match facts[root.id] {
             Expr::Member { object: inner, .. } | Expr::Apply { base: inner, .. } => inner,
-            Expr::This(scope) => break scope,
-            Expr::Name { scope, .. } if eval.entity(root).def().is_some() => break scope,
+            Expr::Cast { value, .. } if !is_pointee => {
+                is_cast = true;
+                value
+            }
+            Expr::Deref(inner) => {
+                is_pointee = !is_cast;
+                inner
+            }
+            Expr::Name { scope, name, .. } if eval.entity(root).def().is_none() => {
+                break (scope, Some(&facts[name]));
+            }
+            Expr::This(scope) | Expr::Name { scope, .. } if !is_pointee => break (scope, None),
             _ => return false,
         };
     };
     let mut scopes = std::iter::successors(Some(scope), |&it| facts[it].parent);
-    let method = scopes.find_map(|it| match facts[it].kind {
-        ScopeKind::Function(function) => facts[function].symbol,
+    let function = scopes.find_map(|it| match facts[it].kind {
+        ScopeKind::Function(function) => {
+            Some(Def { file: call.file, symbol: facts[function].symbol? })
+        }
         _ => None,
     });
-    method.is_some_and(|symbol| bodies::is_const(eval.tree, Def { file: call.file, symbol }))
+    function.is_some_and(|function| match local {
+        Some(name) => signatures::is_const_parameter(eval.tree, function, name),
+        None => signatures::is_const(eval.tree, function),
+    })
 }

@@ -1,9 +1,9 @@
-//! Chooses the specialization of a class template that its arguments select.
+//! What the arguments of a class template decide: its specialization, and bases such as `: T`.
 
-use codeweft_facts::{Def, Expr, ExprId};
+use codeweft_facts::{Def, Expr, ExprId, Space};
 
 use super::Cpp;
-use super::bodies::is_limited;
+use super::signatures::is_limited;
 use crate::eval::{Entity, Eval, Ty};
 use crate::names::Name;
 use crate::tree::InFile;
@@ -54,6 +54,28 @@ impl Cpp<'_> {
         }
         Some(best.map_or(general, |best| best.1))
     }
+}
+
+/// A member of a base that is one of a template's arguments.
+pub(super) fn member_of_given_base<'a>(
+    eval: &mut Eval<'a>,
+    receiver: Ty<'a>,
+    name: Name<'a>,
+    space: Space,
+) -> Entity<'a> {
+    let lineage = receiver.def().map(|class| eval.lineage(class)).filter(|it| it.has_unknown);
+    for class in lineage.map_or(&[][..], |it| it.types).iter().filter_map(|it| it.def()) {
+        let Some(seen) = eval.as_ancestor(receiver, class) else { continue };
+        let env = eval.env_of(class, seen.parts(), &[]);
+        for base in eval.bases(class).into_iter().filter(|it| matches!(it, Ty::Param(_))) {
+            let base = eval.substitute(base, env);
+            let found = eval.member(base, name, space);
+            if !found.is_missing() {
+                return found;
+            }
+        }
+    }
+    Entity::Missing
 }
 
 /// The template that a class specializes, and the arguments for which it does.
