@@ -13,6 +13,7 @@ mod java;
 mod javascript;
 mod php;
 mod python;
+mod ruby;
 mod rust;
 mod syntax;
 mod tokens;
@@ -49,6 +50,7 @@ pub fn extract(language: Language, text: &str) -> FileFacts {
         }
         Language::Php => php::lower(&mut builder),
         Language::Python => python::lower(&mut builder),
+        Language::Ruby => ruby::lower(&mut builder),
         Language::Rust => rust::lower(&mut builder),
     }
     builder.finish()

@@ -23,6 +23,8 @@ pub enum Language {
     Php,
     /// Python sources and stubs.
     Python,
+    /// Ruby.
+    Ruby,
     /// Rust.
     Rust,
     /// A Svelte component.
@@ -47,6 +49,7 @@ impl Language {
         Self::JavaScript,
         Self::Php,
         Self::Python,
+        Self::Ruby,
         Self::Rust,
         Self::Svelte,
         Self::Tsx,
@@ -67,6 +70,7 @@ impl Language {
             "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
             "php" | "phtml" => Self::Php,
             "py" | "pyi" | "pyw" => Self::Python,
+            "rb" | "rake" | "ru" => Self::Ruby,
             "rs" => Self::Rust,
             "svelte" => Self::Svelte,
             "tsx" => Self::Tsx,
@@ -88,6 +92,7 @@ impl Language {
             Self::JavaScript => "javascript",
             Self::Php => "php",
             Self::Python => "python",
+            Self::Ruby => "ruby",
             Self::Rust => "rust",
             Self::Svelte => "svelte",
             Self::Tsx | Self::TypeScript => "typescript",

@@ -74,8 +74,8 @@ impl Generation {
     /// Stores it, and views the stored file from then on, whose pages all processes share.
     pub(crate) fn publish(&mut self, project: &Project) -> io::Result<()> {
         if let Backing::Memory { graph, search, links } = &self.backing {
-            let stored =
-                project.publish(GENERATION_FILE, &[&self.inputs.to_le_bytes(), graph, search, links])?;
+            let stored = project
+                .publish(GENERATION_FILE, &[&self.inputs.to_le_bytes(), graph, search, links])?;
             *self = Self::view(stored).ok_or(io::ErrorKind::InvalidData)?;
         }
         Ok(())
@@ -85,7 +85,9 @@ impl Generation {
     pub(crate) fn links(&self) -> Option<Bytes> {
         match &self.backing {
             Backing::Memory { links, .. } => Some(links.clone()),
-            Backing::Mapped(stored) => stored.parts().map(|[_, _, _, links]| Arc::new(links) as Bytes),
+            Backing::Mapped(stored) => {
+                stored.parts().map(|[_, _, _, links]| Arc::new(links) as Bytes)
+            }
         }
     }
 

@@ -15,8 +15,12 @@ type Sources<Path> = Vec<(Path, u128)>;
 
 /// Links fully loaded items. `stored` is what [`encode`] made of an earlier result.
 pub(crate) fn link(items: &[Item], stored: Option<&[u8]>, loader: &Loader<'_>) -> Linked {
-    let files = items.iter().filter_map(|item| Some(SourceFile { path: &item.path, facts: &item.parsed.as_ref()?.0 }));
-    let manifests = items.iter().filter_map(|item| Some(Manifest { path: &item.path, text: item.manifest.as_ref()? }));
+    let files = items
+        .iter()
+        .filter_map(|item| Some(SourceFile { path: &item.path, facts: &item.parsed.as_ref()?.0 }));
+    let manifests = items
+        .iter()
+        .filter_map(|item| Some(Manifest { path: &item.path, text: item.manifest.as_ref()? }));
     let (files, manifests): (Vec<_>, Vec<_>) = (files.collect(), manifests.collect());
     let Some((before, linked)) = stored.and_then(decode) else {
         return codeweft_link::link(&files, &manifests, codeweft_extract::extract);
@@ -26,7 +30,8 @@ pub(crate) fn link(items: &[Item], stored: Option<&[u8]>, loader: &Loader<'_>) -
         now.binary_search_by_key(&path.as_str(), |it| it.0).is_ok_and(|at| now[at].1 != *key)
     };
     let old_facts = |(path, key): &'_ (String, u128)| (path.clone(), loader.facts(*key));
-    let edited: Vec<(String, Option<FileFacts>)> = before.par_iter().filter(is_edited).map(old_facts).collect();
+    let edited: Vec<(String, Option<FileFacts>)> =
+        before.par_iter().filter(is_edited).map(old_facts).collect();
     let earlier = Earlier {
         linked,
         paths: before.iter().map(|(path, _)| path.as_str()).collect(),

@@ -121,7 +121,8 @@ impl<'a> Refresh<'a> {
             ControlFlow::Continue(linked) => linked,
         };
         self.scan.progress.count_linked(linked.redone);
-        let mut generation = Generation::build(table::inputs(folders), items, linked, self.scan.progress)?;
+        let mut generation =
+            Generation::build(table::inputs(folders), items, linked, self.scan.progress)?;
         // While another process is writing, this one answers from its own memory rather than wait.
         let turn = self.lock.take().map_or_else(|| self.project.try_lock(), |held| Ok(Some(held)));
         if !matches!(turn, Ok(None)) {

@@ -85,7 +85,9 @@ abstract class Shelf extends Store implements Countable {
 
 #[test]
 fn a_broken_file_keeps_its_symbols_and_calls() {
-    check("<?php class A {\nfunction b() { $x = ; c(); }\nfunction d() { e(); }\n}", expect![[r#"
+    check(
+        "<?php class A {\nfunction b() { $x = ; c(); }\nfunction d() { e(); }\n}",
+        expect![[r#"
         error 2: unexpected or missing text
         class A 1-4
           method b(this) 2-2
@@ -94,7 +96,8 @@ fn a_broken_file_keeps_its_symbols_and_calls() {
           $x = c()
         2 call c()
         3 call e()
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

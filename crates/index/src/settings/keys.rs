@@ -8,7 +8,7 @@ use codeweft_facts::Language;
 pub(super) const EXTENSIONS: &str = "extensions";
 
 /// What an extension can be read as. `text` is not parsed.
-pub(super) const LANGUAGES: [(&str, Option<Language>); 14] = [
+pub(super) const LANGUAGES: [(&str, Option<Language>); 15] = [
     ("astro", Some(Language::Astro)),
     ("c", Some(Language::C)),
     ("cpp", Some(Language::Cpp)),
@@ -17,6 +17,7 @@ pub(super) const LANGUAGES: [(&str, Option<Language>); 14] = [
     ("javascript", Some(Language::JavaScript)),
     ("php", Some(Language::Php)),
     ("python", Some(Language::Python)),
+    ("ruby", Some(Language::Ruby)),
     ("rust", Some(Language::Rust)),
     ("svelte", Some(Language::Svelte)),
     ("text", None),

@@ -191,7 +191,9 @@ fn a_new_process_links_only_what_an_edit_affects() {
         ("yard.py", "import tools\ntools.saw()\n"),
     ]);
     assert_eq!(refresh(&tree.open()).1.linked, 3);
-    for (text, linked) in [("def saw(): print(1)\n", 1), ("def drill(): pass\ndef saw(): pass\n", 2)] {
+    for (text, linked) in
+        [("def saw(): print(1)\n", 1), ("def drill(): pass\ndef saw(): pass\n", 2)]
+    {
         tree.write("tools.py", text);
         let (snapshot, work) = refresh(&tree.open());
         assert_eq!((work.parsed, work.linked), (1, linked), "{text}");

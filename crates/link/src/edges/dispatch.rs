@@ -113,7 +113,10 @@ impl<'a> FileLinker<'_, 'a> {
             }
             _ => return,
         };
+        let is_of_class =
+            self.eval.traits.has_metaclasses && symbol.flags.contains(SymbolFlags::STATIC);
         for base in bases {
+            let base = if is_of_class { self.eval.class_of(base) } else { base };
             if let Some(overridden) = self.counterpart(Bound::plain(method), base) {
                 self.relate(method, overridden, EdgeKind::Override, Confidence::Exact);
             }

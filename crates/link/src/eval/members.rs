@@ -116,6 +116,7 @@ impl<'a> Eval<'a> {
 
     fn static_member(&mut self, instance: Ty<'a>, name: Name<'a>, space: Space) -> Entity<'a> {
         let found = match instance.bare() {
+            _ if self.traits.has_metaclasses => Entity::Missing,
             Ty::Instance(..) => self.find_in_lineage(instance.bare(), instance, 0, name, space),
             _ => self.step(Entity::Missing, |it| it.direct_member(instance, instance, name, space)),
         };

@@ -7,6 +7,7 @@ mod go;
 mod java;
 mod php;
 mod python;
+mod ruby;
 mod rules;
 mod rust;
 mod traits;
@@ -45,6 +46,7 @@ pub(crate) static FAMILIES: &[Family] = &[
     java::FAMILY,
     php::FAMILY,
     python::FAMILY,
+    ruby::FAMILY,
     rust::FAMILY,
     typescript::FAMILY,
 ];

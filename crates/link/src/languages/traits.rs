@@ -19,6 +19,8 @@ pub(crate) struct Traits {
     pub(crate) shares_aliases: bool,
     /// Types of one name in one name space are parts of one type.
     pub(crate) merges_types: bool,
+    /// A type has none of its instances' members. Its own are those that the rules find.
+    pub(crate) has_metaclasses: bool,
     /// `T::Name` is a type that each `T` chooses.
     pub(crate) has_associated_types: bool,
     /// A declared type may have holes, which its value fills.
@@ -86,6 +88,7 @@ impl Traits {
         nests_namespaces: false,
         shares_aliases: false,
         merges_types: false,
+        has_metaclasses: false,
         has_associated_types: false,
         completes_declared_types: false,
         infers_from_context: false,
