@@ -11,10 +11,13 @@ mod dump;
 mod go;
 mod java;
 mod javascript;
+mod jvm;
+mod kotlin;
 mod php;
 mod python;
 mod ruby;
 mod rust;
+mod scala;
 mod syntax;
 mod tokens;
 mod type_text;
@@ -48,6 +51,8 @@ pub fn extract(language: Language, text: &str) -> FileFacts {
         | Language::Astro => {
             javascript::lower(&mut builder);
         }
+        Language::Kotlin => kotlin::lower(&mut builder),
+        Language::Scala => scala::lower(&mut builder),
         Language::Php => php::lower(&mut builder),
         Language::Python => python::lower(&mut builder),
         Language::Ruby => ruby::lower(&mut builder),

@@ -71,7 +71,8 @@ pub enum Expr {
         /// The arguments; named fields are [`Expr::Keyword`]s.
         arguments: List,
     },
-    /// A named argument, `name=x`, or an associated type among type arguments, `Item = T`.
+    /// A named argument, `name=x`, or an associated type among type arguments, `Item = T`. An
+    /// argument with the empty name is a trailing lambda, which meets the last parameter.
     Keyword {
         /// The name.
         name: StrId,

@@ -19,6 +19,8 @@ pub enum Language {
     Java,
     /// JavaScript with JSX, as ES modules or CommonJS.
     JavaScript,
+    /// Kotlin sources and scripts.
+    Kotlin,
     /// PHP, with any text around its tags.
     Php,
     /// Python sources and stubs.
@@ -27,6 +29,8 @@ pub enum Language {
     Ruby,
     /// Rust.
     Rust,
+    /// Scala 2 and 3.
+    Scala,
     /// A Svelte component.
     Svelte,
     /// TypeScript with JSX.
@@ -47,10 +51,12 @@ impl Language {
         Self::Go,
         Self::Java,
         Self::JavaScript,
+        Self::Kotlin,
         Self::Php,
         Self::Python,
         Self::Ruby,
         Self::Rust,
+        Self::Scala,
         Self::Svelte,
         Self::Tsx,
         Self::TypeScript,
@@ -68,10 +74,12 @@ impl Language {
             "go" => Self::Go,
             "java" => Self::Java,
             "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
+            "kt" | "kts" => Self::Kotlin,
             "php" | "phtml" => Self::Php,
             "py" | "pyi" | "pyw" => Self::Python,
             "rb" | "rake" | "ru" => Self::Ruby,
             "rs" => Self::Rust,
+            "scala" | "sc" => Self::Scala,
             "svelte" => Self::Svelte,
             "tsx" => Self::Tsx,
             "ts" | "mts" | "cts" => Self::TypeScript,
@@ -90,10 +98,12 @@ impl Language {
             Self::Go => "go",
             Self::Java => "java",
             Self::JavaScript => "javascript",
+            Self::Kotlin => "kotlin",
             Self::Php => "php",
             Self::Python => "python",
             Self::Ruby => "ruby",
             Self::Rust => "rust",
+            Self::Scala => "scala",
             Self::Svelte => "svelte",
             Self::Tsx | Self::TypeScript => "typescript",
             Self::Vue => "vue",

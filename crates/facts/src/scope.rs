@@ -52,6 +52,8 @@ bitflags! {
         const MACRO = 1 << 4;
         /// The tags of C's `struct`, `union` and `enum`.
         const TAG = 1 << 5;
+        /// Extensions that are found by scope, and used like members of their receiver.
+        const EXTENSION = 1 << 6;
     }
 }
 

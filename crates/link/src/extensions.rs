@@ -150,6 +150,9 @@ struct Extension {
 fn subjects_in_file(eval: &mut Eval<'_>) -> Vec<Extension> {
     let file = eval.home;
     let mut found = Vec::new();
+    if eval.traits.scopes_extensions {
+        return found;
+    }
     for (symbol, it) in eval.facts(file).symbols.iter().filter(|(_, it)| !it.kind.is_type()) {
         let Some(extended) = it.extends else { continue };
         eval.refuel();

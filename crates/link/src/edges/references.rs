@@ -37,6 +37,10 @@ impl<'a> FileLinker<'_, 'a> {
     fn add(&mut self, reference: &Reference, target: Def, kind: EdgeKind, confidence: Confidence) {
         let Reference { name, line, column, .. } = *reference;
         let source = Def { file: self.eval.home, symbol: reference.owner };
+        let is_run = self.eval.traits.calls_by_mention
+            && kind == EdgeKind::Read
+            && self.eval.symbol(target).kind.is_function();
+        let kind = if is_run { EdgeKind::Call } else { kind };
         let link = Link { source, target, kind, confidence, name, line, column };
         let mut of_this_site =
             self.links.edges.iter().rev().take_while(|it| (it.line, it.column) == (line, column));

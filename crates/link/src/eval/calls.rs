@@ -76,7 +76,8 @@ impl<'a> Eval<'a> {
                 self.construct(call, instance, found);
             }
             _ => {
-                let entity = self.entity(callee);
+                let named = self.program.rules(call.file).callee(self, call);
+                let entity = named.unwrap_or_else(|| self.entity(callee));
                 let entity = self.rules.called(self, call, entity);
                 self.call_entity(call, entity, found);
             }
@@ -101,7 +102,8 @@ impl<'a> Eval<'a> {
         };
         self.call_value(call, value, found);
         let kind = entity.def().map(|def| self.symbol(def).kind);
-        if kind.is_some_and(|kind| kind.is_data() || kind == SymbolKind::Property) {
+        let is_variable = matches!(entity, Entity::Refined(..));
+        if kind.is_some_and(|kind| is_variable || kind.is_data() || kind == SymbolKind::Property) {
             // The call names the variable. What that holds is reached by a dispatch edge.
             if found.len() == start {
                 found.push(Callee::OPAQUE);
@@ -402,6 +404,9 @@ impl<'a> Eval<'a> {
         let argument = *self.call_parts(call)?.1.get(position)?;
         if let Expr::Keyword { name, .. } = self.expr(call.with(argument)) {
             let name = &self.facts(call.file)[name];
+            if name.is_empty() {
+                return parameters.len().checked_sub(1);
+            }
             let named = parameters.iter().position(|parameter| &facts[parameter.name] == name);
             return named.or_else(|| of_kind(ParameterKind::KeywordRest));
         }

@@ -19,16 +19,21 @@ pub(super) struct Contexts {
 impl<'a> Eval<'a> {
     /// The type that a lambda's place gives one of its parameters.
     pub(super) fn expected_parameter(&mut self, id: InFile<FunctionId>, position: usize) -> Ty<'a> {
-        let expected = self.remembered(Question::Expected, id, |eval| {
-            match eval.facts(id.file)[id.id].expectation {
-                Some(expectation) => eval.expected(id.with(expectation)),
-                None => eval.expected_member(id),
-            }
-        });
+        let expected = self.expected_function(id);
         match expected {
             Ty::Foreign(..) => self.out_of_library(expected, &[]),
             _ => self.parameter_of(expected, position),
         }
+    }
+
+    /// The type that a function's place expects of it.
+    pub(crate) fn expected_function(&mut self, id: InFile<FunctionId>) -> Ty<'a> {
+        self.remembered(Question::Expected, id, |eval| {
+            match eval.facts(id.file)[id.id].expectation {
+                Some(expectation) => eval.expected(id.with(expectation)),
+                None => eval.expected_member(id),
+            }
+        })
     }
 
     /// The type that the place of an object literal gives one of its functions.

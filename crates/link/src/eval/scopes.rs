@@ -60,6 +60,9 @@ impl<'a> Eval<'a> {
     }
 
     fn look_up(&mut self, site: Site, space: Space) -> Entity<'a> {
+        if let Some(entity) = self.program.rules(site.file).look_up(self, site, space) {
+            return entity;
+        }
         match self.expr(site) {
             Expr::Name { name, scope, at, .. } => {
                 self.name_in_scopes(site.with(scope), self.name(site.file, name), at, space)
@@ -362,6 +365,21 @@ impl<'a> Eval<'a> {
         }
         let bounds = self.map(&defs, |_, def| Bound::plain(def));
         if bounds.is_empty() { Entity::Missing } else { Entity::Symbols(bounds) }
+    }
+
+    /// What a variable that is not local is at an offset, given the tests of its type around it.
+    pub(crate) fn narrowed_at(
+        &mut self,
+        entity: Entity<'a>,
+        start: InFile<ScopeId>,
+        name: Name<'a>,
+        at: u32,
+    ) -> Entity<'a> {
+        let facts = self.facts(start.file);
+        let mut scopes = std::iter::successors(Some(start.id), |&scope| facts[scope].parent);
+        let test = scopes
+            .find_map(|it| narrowings(facts.bindings_named(it, name.text, name.key), at).next());
+        test.map_or(entity, |test| self.narrow(entity, start.with(test)))
     }
 
     fn narrow(&mut self, entity: Entity<'a>, test: Site) -> Entity<'a> {

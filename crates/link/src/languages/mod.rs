@@ -5,11 +5,14 @@ mod cpp;
 mod csharp;
 mod go;
 mod java;
+mod jvm;
+mod kotlin;
 mod php;
 mod python;
 mod ruby;
 mod rules;
 mod rust;
+mod scala;
 mod traits;
 mod typescript;
 
@@ -44,10 +47,12 @@ pub(crate) static FAMILIES: &[Family] = &[
     csharp::FAMILY,
     go::FAMILY,
     java::FAMILY,
+    kotlin::FAMILY,
     php::FAMILY,
     python::FAMILY,
     ruby::FAMILY,
     rust::FAMILY,
+    scala::FAMILY,
     typescript::FAMILY,
 ];
 

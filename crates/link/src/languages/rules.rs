@@ -65,6 +65,16 @@ pub(crate) trait Rules: Sync {
         space: Space,
     ) -> Entity<'a>;
 
+    /// What a name or a member expression refers to, where the language searches in its own order.
+    fn look_up<'a>(&self, eval: &mut Eval<'a>, site: Site, space: Space) -> Option<Entity<'a>> {
+        None
+    }
+
+    /// What a call names, where its arguments decide how far the search goes.
+    fn callee<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Entity<'a>> {
+        None
+    }
+
     /// What a name means that no scope can bind.
     fn keyword<'a>(
         &self,

@@ -49,6 +49,10 @@ pub(crate) struct Traits {
     pub(crate) converts_by_call: bool,
     /// Calling a value that has a call operator is an edge to that operator.
     pub(crate) links_call_operators: bool,
+    /// An extension counts only where it is in scope, so it is no member of its type.
+    pub(crate) scopes_extensions: bool,
+    /// Naming a function calls it.
+    pub(crate) calls_by_mention: bool,
     /// `a["b"]` is `a.b`.
     pub(crate) indexes_members: bool,
     /// A pointer is also an array of what it points to.
@@ -103,6 +107,8 @@ impl Traits {
         calls_variants: false,
         converts_by_call: false,
         links_call_operators: false,
+        scopes_extensions: false,
+        calls_by_mention: false,
         indexes_members: false,
         indexes_pointers: false,
         constructor: "<init>",
