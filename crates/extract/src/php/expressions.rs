@@ -27,7 +27,7 @@ impl<'t> Php<'t, '_> {
             "object_creation_expression" => self.instantiation(node),
             "member_access_expression"
             | "nullsafe_member_access_expression"
-            | "scoped_property_access_expression" => self.property(node),
+            | "scoped_property_access_expression" => self.tested_property(node),
             "class_constant_access_expression" => self.class_constant(node),
             "subscript_expression" => {
                 let mut parts = node.named_children().map(|part| self.lower(part));

@@ -78,6 +78,10 @@ impl<'t> Php<'t, '_> {
                 && let Some(condition) = call.field("arguments").and_then(|it| it.child("argument"))
             {
                 self.narrow(condition, true, rest);
+            } else if let Some((class, subject)) = asserted_instance(statement) {
+                let class =
+                    self.relative_class(class).unwrap_or_else(|| self.path(class, Space::TYPE));
+                self.narrow_to(subject, class, rest);
             }
         }
     }
@@ -158,6 +162,14 @@ impl<'t> Php<'t, '_> {
             self.builder.close_symbol(call.end());
         }
     }
+}
+
+/// The class and the subject of PHPUnit's `assertInstanceOf(A::class, $a)`.
+fn asserted_instance(statement: Node<'_>) -> Option<(&str, &str)> {
+    let call = statement.named_children().next()?;
+    call.field("name").filter(|name| name.text() == "assertInstanceOf")?;
+    let mut arguments = call.field("arguments")?.named_children().map(Node::text);
+    Some((arguments.next()?.strip_suffix("::class")?, arguments.next()?))
 }
 
 /// Whether a body ends by leaving the block that it is in.

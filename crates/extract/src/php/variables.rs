@@ -11,6 +11,9 @@ use crate::syntax::Node;
 /// Operands that lie deeper in a condition narrow nothing.
 const MAX_CONDITION_LEVELS: u32 = 8;
 
+/// Only the latest tests of properties are looked at.
+const MAX_TESTED: usize = 8;
+
 /// The variables of a function, and of the closures in it that are being read.
 #[derive(Default)]
 pub(super) struct Variables<'t> {
@@ -19,6 +22,8 @@ pub(super) struct Variables<'t> {
     outer: Vec<HashMap<&'t str, bool>>,
     /// The types that `@var` tags before the current statement give.
     hints: Vec<(&'t str, ExprId)>,
+    /// Properties, by their text, with the classes that tests give them in a region.
+    tested: Vec<(&'t str, ExprId, Span)>,
 }
 
 impl<'t> Variables<'t> {
@@ -148,10 +153,30 @@ impl<'t> Php<'t, '_> {
             let classes: Vec<ExprId> = (classes.into_iter())
                 .map(|it| self.relative_class(it).unwrap_or_else(|| self.path(it, Space::TYPE)))
                 .collect();
-            let (name, ty) = (self.builder.intern(name), self.builder.either(&classes));
-            let narrowed = Meaning::Narrowed { ty, until: region.end };
-            self.builder.bind(name, Space::VALUE, region.start, narrowed);
+            let ty = self.builder.either(&classes);
+            self.narrow_to(name, ty, region);
         }
+    }
+
+    /// Notes the class that a variable or a property, by its text, has within `region`.
+    pub(super) fn narrow_to(&mut self, subject: &'t str, ty: ExprId, region: Span) {
+        if subject.contains("->") {
+            return self.variables.tested.push((subject, ty, region));
+        }
+        let (name, until) = (self.builder.intern(subject), region.end);
+        self.builder.bind(name, Space::VALUE, region.start, Meaning::Narrowed { ty, until });
+    }
+
+    /// The value of a property, with what a test around it has shown.
+    pub(super) fn tested_property(&mut self, node: Node<'t>) -> ExprId {
+        let property = self.property(node);
+        let test = self.variables.tested.iter().rev().take(MAX_TESTED).find(|(text, _, region)| {
+            *text == node.text() && (region.start..region.end).contains(&node.start())
+        });
+        let Some(&(_, tested, _)) = test else { return property };
+        let declared = self.builder.expr(Expr::TypeOf(property));
+        let ty = self.builder.both(&[tested, declared]);
+        self.builder.cast(property, ty)
     }
 }
 
@@ -174,8 +199,9 @@ fn instance_tests(condition: Node<'_>, outcome: bool, levels: u32) -> Vec<(&str,
                 }
                 _ => it,
             });
-            let test =
-                variable.zip(right).filter(|it| it.0.kind() == "variable_name" && is_name(it.1));
+            let test = variable.zip(right).filter(|it| {
+                matches!(it.0.kind(), "variable_name" | "member_access_expression") && is_name(it.1)
+            });
             test.map(|(name, class)| (name.text(), vec![class.text()])).into_iter().collect()
         }
         ("&&" | "and", true) | ("||" | "or", false) => {

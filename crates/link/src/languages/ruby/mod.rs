@@ -329,7 +329,9 @@ impl Rules for Ruby<'_> {
             ("call", Ty::Lambda(function, _)) => Some(eval.returns(function)),
             // A class that defines `new` for itself nearly always ends by making an instance.
             ("new", Ty::Class(&instance))
-                if instance.def().is_some_and(|it| !eval.tree.is_stub(it.file)) =>
+                if instance.def().is_some_and(|it| {
+                    !eval.tree.is_stub(it.file) && eval.symbol(it).kind == SymbolKind::Class
+                }) =>
             {
                 Some(instance)
             }
