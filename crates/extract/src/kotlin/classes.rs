@@ -52,6 +52,10 @@ impl<'t> Lowering<'t, '_> {
             jvm::imply_method(self.builder, "valueOf", own);
             jvm::imply_method(self.builder, "values", all);
             jvm::imply_value(self.builder, "entries", all);
+        } else if has_modifier(node, "annotation") {
+            let package = self.builder.module("java.lang.annotation");
+            let ty = self.builder.member(package, "Annotation", Space::TYPE);
+            self.builder.symbol_mut(id).bases.push(Base { ty, implemented: true });
         } else if has_modifier(node, "data") {
             let same = self.builder.expr(Expr::SelfType(self.builder.scope()));
             jvm::imply_method(self.builder, "copy", same);

@@ -117,7 +117,8 @@ impl<'t> Lowering<'t, '_> {
     fn referenced(&mut self, holder: Option<ExprId>, name: Node<'t>) -> ExprId {
         let (text, at) = (identifier(name), name.start());
         if text == "class" {
-            let class = self.builder.name("KClass", at, Space::TYPE);
+            let package = self.builder.module("kotlin.reflect");
+            let class = self.builder.member(package, "KClass", Space::TYPE);
             let class = self.builder.apply(class, &[holder.unwrap_or(ExprId::UNKNOWN)]);
             return self.builder.cast(ExprId::UNKNOWN, class);
         }

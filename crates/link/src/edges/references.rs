@@ -101,6 +101,13 @@ impl<'a> FileLinker<'_, 'a> {
     }
 
     fn link_name(&mut self, reference: &Reference, site: Site) -> bool {
+        let owner = Def { file: site.file, symbol: reference.owner };
+        let is_base = matches!(reference.kind, ReferenceKind::Inherit | ReferenceKind::Implement);
+        if is_base && self.eval.symbol(owner).kind.is_type() {
+            // The search for a supertype may pass through the type itself, and must not start its
+            // lineage while that name is pending.
+            self.eval.lineage(owner);
+        }
         let mut site = site;
         while let Expr::Apply { base: inner, .. }
         | Expr::Pointer(inner)

@@ -323,6 +323,10 @@ impl Walk<'_> {
                 ScopeKind::Object if used.is_none() => self.object(scope),
                 ScopeKind::Object | ScopeKind::Block => {}
             }
+            // Kotlin tests the type of `this`, which bears on every bare name.
+            if facts.language == Language::Kotlin {
+                self.bindings(facts.bindings_named(scope, "this", name_key("this")), at);
+            }
             if !group.is_empty() || !facts.globs_in(scope).is_empty() {
                 self.feed(discriminant(&kind));
                 self.bindings(group, at);

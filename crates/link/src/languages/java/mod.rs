@@ -5,9 +5,10 @@ mod primitives;
 
 use codeweft_facts::{Language, Literal, Operator, Package, Space, Symbol, SymbolKind};
 
+use super::jvm::from_java;
 use super::rules::functional_method;
 use super::{Family, Rules, Traits};
-use crate::eval::{Entity, Eval, Module, Ty};
+use crate::eval::{Entity, Eval, Module, Site, Ty};
 use crate::names::Name;
 use crate::namespaces::{NamespaceId, Namespaces};
 use crate::paths;
@@ -98,7 +99,12 @@ impl Rules for Java<'_> {
             return eval.single(primitive);
         }
         eval.namespace_definitions(self.java_lang, file, name, space).or_else(|| {
-            if space.contains(Space::TYPE) {
+            if from_java::is_facade(name) {
+                eval.program
+                    .namespaces
+                    .of_scope(file_scope(file))
+                    .map_or(Entity::Missing, Entity::namespace)
+            } else if space.contains(Space::TYPE) {
                 subpackage(eval, self.root, name)
             } else {
                 Entity::Missing
@@ -111,10 +117,25 @@ impl Rules for Java<'_> {
         eval: &mut Eval<'a>,
         module: Module,
         name: Name<'a>,
-        _: Space,
+        space: Space,
     ) -> Entity<'a> {
         let Module::Namespace(parent) = module else { return Entity::Missing };
-        subpackage(eval, parent, name)
+        from_java::package_member(eval, parent, name, space)
+            .or_else(|| subpackage(eval, parent, name))
+    }
+
+    fn extension_member<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        receiver: Ty<'a>,
+        name: Name<'a>,
+        space: Space,
+    ) -> Entity<'a> {
+        from_java::accessed_property(eval, receiver, name, space)
+    }
+
+    fn special_result<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Ty<'a>> {
+        from_java::accessor_result(eval, call)
     }
 
     fn implied_base(&self, symbol: &Symbol) -> &'static str {

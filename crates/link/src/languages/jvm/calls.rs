@@ -86,7 +86,10 @@ impl Jvm {
             }
         }
         let Some(place) = place else { return search.finish(name) };
-        let receiver = eval.value(object);
+        let receiver = match eval.value(object) {
+            Ty::Null => Ty::Unknown,
+            receiver => receiver,
+        };
         let found = self.extension(eval, place, receiver, name, Some(search.call));
         if let Some(accepted) = search.offer(eval, found) {
             return accepted;
@@ -102,7 +105,12 @@ impl Jvm {
                 }
             }
         }
-        search.finish(name)
+        search.finish(name).or_else(|| {
+            // Only a library can add a method that the project has nowhere.
+            let is_library =
+                !receiver.is_unknown() && unbound(eval, place, name, false).is_foreign();
+            if is_library { Entity::Value(Ty::Unknown) } else { Entity::Missing }
+        })
     }
 }
 

@@ -5,10 +5,13 @@
 //! level that has something which accepts its arguments.
 
 mod calls;
+pub(super) mod from_java;
 mod levels;
 mod members;
 
-use codeweft_facts::{Def, Language, Literal, Operator, Space, Symbol, SymbolKind, Visibility};
+use codeweft_facts::{
+    Def, Language, Literal, Operator, Package, Space, Symbol, SymbolKind, Visibility,
+};
 
 use super::rules::{distance, keep_least};
 use super::{Rules, Traits};
@@ -41,6 +44,8 @@ pub(super) struct Dialect {
     /// Whether a local variable hides the members of receivers that are nearer than itself, and the
     /// file's package hides what wildcards import.
     pub(super) prefers_own_names: bool,
+    /// The packages that the language's own manifests declare.
+    pub(super) packages: fn(&Tree<'_>) -> Vec<Package>,
     /// The type of the items that a loop over a value yields.
     pub(super) element: for<'a> fn(&mut Eval<'a>, Ty<'a>) -> Ty<'a>,
     /// One part of a value that is taken apart.
@@ -52,6 +57,7 @@ pub(super) struct Dialect {
 /// The rules of one of the languages.
 pub(super) struct Jvm {
     dialect: &'static Dialect,
+    packages: Vec<Package>,
     root: NamespaceId,
     default_imports: Vec<NamespaceId>,
     /// A file that follows Java's rules. There is one whenever this language is in use.
@@ -73,7 +79,7 @@ impl Jvm {
         let default_imports =
             imported.map(|name| namespaces.below(root, name.split('.'))).collect();
         let java_file = tree.stubs_of("java").next().unwrap_or(0);
-        Self { dialect, root, default_imports, java_file }
+        Self { dialect, packages: (dialect.packages)(tree), root, default_imports, java_file }
     }
 
     fn java<'a>(&self, eval: &Eval<'a>) -> &'a dyn Rules {
@@ -93,6 +99,10 @@ fn is_java(eval: &Eval<'_>, def: Def) -> bool {
 impl Rules for Jvm {
     fn traits(&self) -> &'static Traits {
         &self.dialect.traits
+    }
+
+    fn packages(&self) -> Vec<Package> {
+        self.packages.clone()
     }
 
     fn module_name(&self, tree: &Tree<'_>, file: u32) -> String {

@@ -25,6 +25,7 @@ static DIALECT: Dialect = Dialect {
     },
     default_imports: &["kotlin", "kotlin.collections", "kotlin.text", "java.lang"],
     prefers_own_names: true,
+    packages: |_| Vec::new(),
     element,
     nth,
     special_result: |_, _| None,

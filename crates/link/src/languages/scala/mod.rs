@@ -1,5 +1,7 @@
 //! Scala. Its basic types are aliases of Java's; its collections have stubs of their own.
 
+mod sbt;
+
 use codeweft_facts::{Expr, Language, Space};
 
 use super::jvm::{self, Dialect, Jvm, SHARED_TRAITS};
@@ -12,7 +14,7 @@ pub(super) const FAMILY: Family = Family {
     languages: &["scala"],
     stub_language: Language::Scala,
     builds_on: Some("java"),
-    is_manifest: |_| false,
+    is_manifest: |name| name == "build.sbt",
     rules: |tree, namespaces| Box::new(Jvm::new(&DIALECT, tree, namespaces)),
 };
 
@@ -29,6 +31,7 @@ static DIALECT: Dialect = Dialect {
     },
     default_imports: &["scala", "java.lang"],
     prefers_own_names: false,
+    packages: |tree| tree.manifests(FAMILY.is_manifest).map(sbt::describe).collect(),
     element,
     nth: |_, _, _| Ty::Unknown,
     special_result: extracted,
