@@ -309,7 +309,9 @@ impl<'a> Eval<'a> {
             let env = eval.extension_env(extension, ty)?;
             Some(eval.slice(&[env, &[(Slot::This, this)]].concat()))
         };
-        for &def in extensions.members(subject, name) {
+        // Single members are bound in no scope, and are never types.
+        let wants_type = (Space::TYPE | Space::TAG).contains(space);
+        for &def in extensions.members(subject, name).iter().filter(|_| !wants_type) {
             if let Some(env) = with_this(self, def) {
                 found.push(Bound { def, env, through_type: false });
             }

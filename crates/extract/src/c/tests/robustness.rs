@@ -61,6 +61,7 @@ fn deep_nesting_is_reported_and_spares_the_rest() {
         ("int x = ", "{", "1", "}", ";"),
         ("", "struct s { ", "", "}; ", ""),
         ("", "namespace n { ", "", "} ", ""),
+        ("", "BEGIN_NAMESPACE ", "", "END_NAMESPACE ", ";"),
         ("void f(", "void (*)(", "", ")", ");"),
         ("#define M ", "g(", "", ")", ""),
     ];

@@ -69,7 +69,13 @@ fn spelling(ty: Ty<'_>) -> Option<&'static str> {
 }
 
 /// The type of an argument. Only here do literals need theirs.
-pub(super) fn argument_type<'a>(eval: &mut Eval<'a>, argument: Site) -> Ty<'a> {
+pub(super) fn argument_type<'a>(eval: &mut Eval<'a>, mut argument: Site) -> Ty<'a> {
+    if let Expr::Either(options) = eval.expr(argument)
+        && let all @ &[first, ..] = &eval.facts(argument.file)[options]
+        && all.iter().all(|&it| matches!(eval.expr(argument.with(it)), Expr::Literal { .. }))
+    {
+        argument.id = first;
+    }
     let Expr::Literal { kind, text } = eval.expr(argument) else {
         return match eval.value(argument) {
             Ty::This(&own) => own,
@@ -145,6 +151,9 @@ fn standard<'a>(eval: &mut Eval<'a>, wanted: Ty<'a>, given: Ty<'a>) -> Option<u3
             derived(eval, wanted, given).or(is_foreign.then_some(Rank::DOUBTFUL))
         }
         (Ty::Foreign(..), _) => Some(Rank::UNSURE),
+        (Ty::Pointer(Ty::Foreign(..)), Ty::Foreign(..)) if spelling(given).is_none() => {
+            Some(Rank::UNSURE)
+        }
         (_, Ty::Foreign(..)) if spelling(given).is_none() => Some(Rank::DOUBTFUL),
         _ => None,
     }

@@ -209,6 +209,6 @@ impl Rules for Cpp<'_> {
     }
 
     fn special_result<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Ty<'a>> {
-        operators::numbered_part(eval, call)
+        operators::numbered_part(eval, call).or_else(|| operators::converted(eval, call))
     }
 }

@@ -14,10 +14,19 @@ pub(super) fn dereferenced<'a>(eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
         Ty::Foreign(_, &[held, ..]) => held,
         Ty::Foreign(..) => Ty::FOREIGN,
         Ty::Lambda(..) | Ty::Function(_) => ty,
-        _ => match eval.call_member(ty, "operator->") {
-            Some(next) if !next.is_vague() => eval.step(Ty::Unknown, |it| dereferenced(it, next)),
-            _ => eval.call_member(ty, "operator*").unwrap_or(Ty::Unknown),
-        },
+        _ => {
+            let next = eval.call_member(ty, "operator->").unwrap_or(Ty::Null);
+            let reached = if next.is_vague() {
+                Ty::Unknown
+            } else {
+                eval.step(Ty::Unknown, |it| dereferenced(it, next))
+            };
+            // A proxy that is nested in a template does not carry the template's arguments.
+            match reached {
+                Ty::Unknown | Ty::Param(_) => eval.call_member(ty, "operator*").unwrap_or(reached),
+                _ => reached,
+            }
+        }
     }
 }
 
@@ -87,6 +96,14 @@ pub(super) fn part<'a>(eval: &mut Eval<'a>, whole: Ty<'a>, position: usize) -> T
     let Some(&field) = fields.get(position) else { return Ty::Unknown };
     let field = eval.member(whole, Name::new(tree.name(field)), Space::FIELD);
     eval.value_of(field)
+}
+
+/// The result of `uint64_t(x)`, where the name is an alias of a type that is no class.
+pub(super) fn converted<'a>(eval: &mut Eval<'a>, call: Site) -> Option<Ty<'a>> {
+    let (callee, [_]) = eval.call_parts(call)? else { return None };
+    let named = eval.entity(callee);
+    named.def().filter(|&it| eval.symbol(it).kind == SymbolKind::TypeAlias)?;
+    Some(eval.named_type(named, &[])).filter(|ty| matches!(ty, Ty::Foreign(_, []) | Ty::Pointer(_)))
 }
 
 /// The result of `std::get<1>(whole)`.

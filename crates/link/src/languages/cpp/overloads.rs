@@ -1,8 +1,10 @@
 //! Gathers the functions that a call may mean, and chooses among them.
 
 use codeweft_facts::{
-    Confidence, Def, Expr, ExprId, Meaning, ParameterKind, ScopeKind, Space, SymbolKind,
+    Confidence, Def, Expr, ExprId, Meaning, ParameterKind, ScopeKind, Space, SymbolFlags,
+    SymbolKind,
 };
+use rustc_hash::FxHashSet;
 
 use super::Cpp;
 use super::bodies::{self, declared, parameters};
@@ -80,8 +82,11 @@ impl Cpp<'_> {
             return None;
         }
         // A member's declaration has its default arguments and its class's template parameters.
+        // But `Base::f()` runs the body that even a pure virtual method may have.
+        let is_pure = |it: &Bound<'a>| tree.symbol(it.def).flags.contains(SymbolFlags::ABSTRACT);
+        let wants_body = matches!(all, [first, _] if first.through_type && is_pure(first));
         let mut kept = all.to_vec();
-        keep_least(&mut kept, |it| tree.symbol(it.def).extends.is_some());
+        keep_least(&mut kept, |it| tree.symbol(it.def).extends.is_some() != wants_body);
         let is_only = kept.len() == 1;
         kept.retain(|&it| eval.takes_arguments(call, it) && takes_type_arguments(eval, call, it));
         let is_constructor = kind == SymbolKind::Constructor;
@@ -96,16 +101,10 @@ impl Cpp<'_> {
             1 if !is_constructor => return Some((eval.slice(&kept), Confidence::Exact)),
             _ => {}
         }
-        let mut ranked: Vec<(Bound<'a>, Option<u32>)> = Vec::new();
-        let mut seen = Vec::new();
-        for bound in kept {
-            // A declaration and its definition, or two declarations, are one function.
-            let body = self.body_of(eval, bound.def);
-            if !seen.contains(&body) {
-                seen.push(body);
-                ranked.push((bound, cost(eval, call, bound)));
-            }
-        }
+        let mut ranked: Vec<_> = kept.into_iter().map(|it| (it, cost(eval, call, it))).collect();
+        // A declaration and its definition, or two declarations, are one function.
+        let (least, mut seen) = (ranked.iter().filter_map(|it| it.1).min(), FxHashSet::default());
+        ranked.retain(|&(it, cost)| cost != least || seen.insert(self.body_of(eval, it.def)));
         let viable = ranked.iter().filter(|it| it.1.is_some()).count();
         if is_constructor && (viable == 0 || copies(eval, call, &ranked)) {
             return Some((&[], Confidence::Exact));
@@ -241,10 +240,14 @@ fn break_ties<'a>(eval: &mut Eval<'a>, call: Site, ties: &mut Vec<Bound<'a>>) {
         });
     }
     let first = ties[0].def;
-    if ties
-        .iter()
-        .any(|it| is_limited(tree, it.def) || !bodies::takes_same_types(eval, first, it.def))
-    {
+    let may_differ = |&Bound { def, .. }: &Bound<'a>| {
+        let has_unknown =
+            parameters(tree, def).iter().any(|it| declared(eval, def, it).is_unknown());
+        is_limited(tree, def)
+            || has_unknown && is_template(tree, def)
+            || !bodies::takes_same_types(eval, first, def)
+    };
+    if ties.iter().any(may_differ) {
         return;
     }
     // What is left differs in `const` or `&&`, or lies on the sides of an `#if`.
