@@ -9,12 +9,12 @@ use scip::symbol::is_local_symbol;
 use scip::types::occurrence::Typed_range;
 use scip::types::{Document, Occurrence, PositionEncoding, SymbolRole};
 
-use crate::symbols::Globals;
-use crate::{cuts_no_word, is_in_word};
+use crate::cuts_no_word;
+use crate::symbols::{Global, Globals};
 
 /// Words that stand for a symbol of any name.
-const PRONOUNS: [&str; 9] =
-    ["this", "self", "Self", "super", "cls", "base", "crate", "new", "await"];
+const PRONOUNS: [&str; 10] =
+    ["this", "self", "Self", "super", "cls", "base", "crate", "new", "constructor", "await"];
 
 /// An occurrence, at its place in the file's text.
 pub(crate) struct Mention<'a> {
@@ -25,6 +25,21 @@ pub(crate) struct Mention<'a> {
     pub(crate) written: &'a str,
     pub(crate) symbol: &'a str,
     pub(crate) is_definition: bool,
+}
+
+impl Mention<'_> {
+    /// Whether what is written is its symbol's own name.
+    pub(crate) fn spells(&self, globals: &Globals<'_>, locals: &Locals<'_>) -> bool {
+        // Some ranges hold all of `name as alias`.
+        let word = self.written.split(" as ").next().unwrap_or("");
+        match globals.get(self.symbol) {
+            Some(global) => {
+                let constructs = |class| class == word || PRONOUNS.contains(&word);
+                global.name == word || global.constructs().is_some_and(constructs)
+            }
+            None => locals.names(self.symbol).contains(&word),
+        }
+    }
 }
 
 pub(crate) fn is_definition(occurrence: &Occurrence) -> bool {
@@ -128,37 +143,50 @@ fn offset(line: &str, units: usize, encoding: PositionEncoding) -> Option<usize>
 }
 
 fn names_fit(mentions: &[Mention<'_>], text: &str, globals: &Globals<'_>) -> bool {
-    let mut aliases = FxHashMap::default();
-    let mut is_confirmed = false;
-    let mut has_words = false;
-    for mentions in mentions.chunk_by(|a, b| (a.line, a.column) == (b.line, b.column)) {
-        let mut is_named = false;
-        let mut is_misnamed = false;
-        for &Mention { written, symbol, .. } in mentions {
-            let global = globals.get(symbol).filter(|it| it.is_spelt());
-            if PRONOUNS.contains(&written) || (global.is_none() && !is_local_symbol(symbol)) {
-                continue;
+    let locals = Locals::of(mentions);
+    let (mut is_confirmed, mut has_names) = (false, false);
+    let mut previous: &[Mention] = &[];
+    for here in mentions.chunk_by(|a, b| (a.line, a.column) == (b.line, b.column)) {
+        let follows_module = previous.iter().any(|it| {
+            (it.line, it.column + it.written.len() as u32 + 1) == (here[0].line, here[0].column)
+                && globals.get(it.symbol).is_some_and(|it| !it.is_spelt())
+        });
+        let is_misnamed = |it: &Mention| match globals.get(it.symbol) {
+            _ if PRONOUNS.contains(&it.written) => false,
+            // Indexers mix up what a library's module passes on, and none of that is the project's.
+            Some(global) if !global.is_spelt() || (follows_module && !global.is_defined) => false,
+            Some(global) => {
+                let name = global.constructs().unwrap_or(&global.name);
+                name.len() == it.written.len()
+                    && !text.contains(&format!("{name} as {}", it.written))
             }
-            let class = global.and_then(|it| it.constructs());
-            let names = || global.map(|it| &*it.name).into_iter().chain(class);
-            let is_word = written.chars().all(is_in_word);
-            has_words |= global.is_some() && class.is_none();
-            if names().any(|name| name == written) {
-                is_named = true;
-            } else if let Some(name) = class.or(names().next())
-                && name.len() == written.len()
-            {
-                is_misnamed |= !is_word || !text.contains(&format!("{name} as {written}"));
-            } else if is_word && class.is_none() {
-                // What has no name here is still spelt alike wherever it is used.
-                is_misnamed |=
-                    *aliases.entry((symbol, written.len())).or_insert(written) != written;
-            }
-        }
-        if is_misnamed && !is_named {
+            None => locals.names(it.symbol).iter().any(|name| name.len() == it.written.len()),
+        };
+        let is_named = here.iter().any(|it| it.spells(globals, &locals));
+        if !is_named && here.iter().any(is_misnamed) {
             return false;
         }
-        is_confirmed |= is_named;
+        // A local's definition spells its name whatever stands there.
+        is_confirmed |= is_named && here.iter().any(|it| globals.contains_key(it.symbol));
+        has_names |= here.iter().filter_map(|it| globals.get(it.symbol)).any(Global::is_spelt);
+        previous = here;
     }
-    is_confirmed || !has_words
+    is_confirmed || !has_names
+}
+
+/// A local symbol has no name but what is written where it is defined.
+pub(crate) struct Locals<'a>(FxHashMap<&'a str, Vec<&'a str>>);
+
+impl<'a> Locals<'a> {
+    pub(crate) fn of(mentions: &[Mention<'a>]) -> Self {
+        let mut names = FxHashMap::<_, Vec<_>>::default();
+        for it in mentions.iter().filter(|it| it.is_definition && is_local_symbol(it.symbol)) {
+            names.entry(it.symbol).or_default().push(it.written);
+        }
+        Self(names)
+    }
+
+    fn names(&self, symbol: &str) -> &[&'a str] {
+        self.0.get(symbol).map_or(&[], Vec::as_slice)
+    }
 }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use scip::symbol::is_local_symbol;
 use scip::types::{Document, Index};
 
-use crate::document::{Mention, is_definition, mentions};
+use crate::document::{Locals, Mention, is_definition, mentions};
 use crate::layer::{Answers, CoveredFile, Definition, Layer, Place, Site, fingerprint, places};
 use crate::paths::Placement;
 use crate::symbols::{Global, Globals, globals};
@@ -165,13 +165,13 @@ impl<'g> Matched<'g> {
         references.sort_by_key(|it| (it.line, it.column, it.owner, it.kind));
         references.dedup_by_key(|it| (it.line, it.column, it.owner));
         references.retain(|it| it.column < u16::MAX.into());
-        let answers = Answers::of(file);
+        let (answers, locals) = (Answers::of(file), Locals::of(&mentions));
         let sites = references.into_iter().filter_map(|reference| {
             let Reference { line, column, .. } = *reference;
             let name = &facts[reference.name];
             let here = from(&mentions, line, column).take_while(|it| it.column == column);
             let uses = here.filter(|it| it.written == name && !it.is_definition);
-            let symbols: Vec<_> = uses.map(|it| it.symbol.to_owned()).collect();
+            let symbols: Vec<_> = uses.clone().map(|it| it.symbol.to_owned()).collect();
             let owner = reference.owner.index().checked_sub(1).map(|at| &places[at]);
             let answer = answers.at(owner.map_or(file.node(), |it| it.1), line, column);
             let site = || Site {
@@ -182,6 +182,7 @@ impl<'g> Matched<'g> {
                 kind: EdgeKind::from(reference.kind),
                 object: Object::at(facts, line, column),
                 symbols: Vec::new(),
+                is_plain: uses.clone().all(|it| it.spells(globals, &locals)),
                 overrules: Some(fingerprint(answer)),
             };
             (!symbols.is_empty()).then(|| (site(), symbols))
@@ -227,8 +228,7 @@ fn key(file: u32, symbol: String) -> Key {
 struct Table<'a> {
     graph: &'a Graph,
     globals: &'a Globals<'a>,
-    /// What any document defines, used or not, and the packages of that.
-    defined: FxHashSet<&'a str>,
+    /// The packages in which any document defines something, used or not.
     packages: FxHashSet<&'a str>,
     /// What the documents define whose files have changed.
     stale: FxHashSet<&'a str>,
@@ -241,16 +241,15 @@ struct Table<'a> {
 
 impl<'a> Table<'a> {
     fn new(index: &'a Index, globals: &'a Globals<'a>, graph: &'a Graph) -> Self {
-        let defined: FxHashSet<_> = index.documents.iter().flat_map(global_definitions).collect();
-        let packages = defined.iter().filter_map(|it| Some(&*globals.get(it)?.package)).collect();
+        let packages = globals.values().filter(|it| it.is_defined).map(|it| &*it.package).collect();
         let symbols = index.documents.iter().flat_map(|document| &document.symbols);
         let stand_ins = symbols.filter(|it| !is_local_symbol(&it.symbol)).filter_map(|it| {
             let other = it.relationships.iter().find(|relationship| relationship.is_definition)?;
-            (!defined.contains(&*it.symbol)).then_some((&*it.symbol, &*other.symbol))
+            (!globals.get(&*it.symbol)?.is_defined).then_some((&*it.symbol, &*other.symbol))
         });
         let stand_ins = stand_ins.collect();
         let (stale, covered, numbers, symbols) = Default::default();
-        Self { graph, globals, defined, packages, stale, stand_ins, covered, numbers, symbols }
+        Self { graph, globals, packages, stale, stand_ins, covered, numbers, symbols }
     }
 
     fn define(&mut self, file: u32, matched: &Matched<'_>) {
@@ -310,8 +309,6 @@ impl<'a> Table<'a> {
             !self.covered.contains(&node.file().id().0)
                 && owner.is_none_or(|owner| around.is_some_and(|it| it.name() == owner))
         };
-        !self.defined.contains(symbol)
-            && !self.packages.contains(&*global.package)
-            && !self.graph.nodes_named(name).any(may_be_it)
+        !self.packages.contains(&*global.package) && !self.graph.nodes_named(name).any(may_be_it)
     }
 }

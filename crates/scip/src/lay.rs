@@ -111,9 +111,12 @@ impl<'l, 'g> View<'l, 'g> {
             return None;
         };
         let own = answers.at(owner, site.line, site.column);
-        let targets = targets(site, &symbols, own)?;
+        let targets = targets(site, &merged(symbols), own)?;
         let is_own = |&(id, _): &(NodeId, _)| own.iter().any(|edge| edge.target().id() == id);
         let agrees = targets.len() == own.len() && targets.iter().all(is_own);
+        if !agrees && !site.is_plain {
+            return None;
+        }
         if !agrees && !own.is_empty() && site.overrules != Some(fingerprint(own)) {
             effect.fallen_back += 1;
             return None;
@@ -128,6 +131,20 @@ impl<'l, 'g> View<'l, 'g> {
     }
 }
 
+/// Joins the symbols that are one name with several meanings, as a type and a value can be.
+fn merged(symbols: Vec<Vec<Node<'_>>>) -> Vec<Vec<Node<'_>>> {
+    let mut merged: Vec<Vec<Node>> = Vec::new();
+    for definitions in symbols {
+        let Some(first) = definitions.first() else { continue };
+        let is_namesake = |it: Node| (it.name(), it.parent()) == (first.name(), first.parent());
+        match merged.iter_mut().find(|it| is_namesake(it[0])) {
+            Some(namesakes) => namesakes.extend(definitions),
+            None => merged.push(definitions),
+        }
+    }
+    merged
+}
+
 /// The edges that a site gets, or none if the index cannot improve on the graph's `own`. Those are
 /// kept where they fit, as a symbol often does not tell its overloads or its constructors apart.
 fn targets<'g>(
@@ -136,7 +153,7 @@ fn targets<'g>(
     own: &[Edge<'g>],
 ) -> Option<Vec<(NodeId, EdgeKind)>> {
     let mut targets = Vec::new();
-    for definitions in symbols.iter().filter(|it| !it.is_empty()) {
+    for definitions in symbols {
         let fits = |edge: &&Edge<'g>| definitions.iter().any(|&it| stands_for(edge.target(), it));
         let known = targets.len();
         targets.extend(own.iter().filter(fits).map(|edge| (edge.target().id(), edge.kind())));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Changes with the encoding or the meaning of a [`Layer`].
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// What one index says of the files that matched it when it was imported.
 #[derive(Serialize, Deserialize)]
@@ -48,6 +48,9 @@ pub(crate) struct Site {
     pub(crate) object: Object,
     /// Positions among the layer's symbols.
     pub(crate) symbols: Vec<u32>,
+    /// Whether each of those has the name that is written. Indexers err on aliases and re-exports,
+    /// so any other site can only confirm the graph.
+    pub(crate) is_plain: bool,
     /// The [`fingerprint`] of the graph's own answer, which the index may overrule. Once that answer
     /// moves, a third file has changed what the name means. None overrules no answer at all.
     pub(crate) overrules: Option<u64>,

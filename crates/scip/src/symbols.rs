@@ -1,10 +1,12 @@
 //! What the name of a SCIP symbol tells.
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use scip::symbol::{is_global_symbol, parse_symbol};
 use scip::types::Index;
 use scip::types::descriptor::Suffix;
+
+use crate::document::is_definition;
 
 const CONSTRUCTORS: [&str; 7] =
     ["<init>", "<constructor>", ".ctor", "constructor", "__init__", "__construct", "initialize"];
@@ -15,11 +17,13 @@ pub(crate) struct Global {
     pub(crate) name: String,
     /// The type that it is directly in.
     pub(crate) owner: Option<String>,
+    /// Whether some document of the index defines it.
+    pub(crate) is_defined: bool,
     suffix: Suffix,
 }
 
 impl Global {
-    fn parse(symbol: &str) -> Option<Self> {
+    fn parse(symbol: &str, is_defined: bool) -> Option<Self> {
         let mut symbol = parse_symbol(symbol).ok()?;
         let last = symbol.descriptors.pop()?;
         let owner = symbol.descriptors.pop().filter(|it| it.suffix == Suffix::Type.into());
@@ -27,6 +31,7 @@ impl Global {
             package: symbol.package.name.clone(),
             name: last.name,
             owner: owner.map(|it| it.name),
+            is_defined,
             suffix: last.suffix.enum_value().ok()?,
         })
     }
@@ -55,7 +60,10 @@ pub(crate) type Globals<'i> = FxHashMap<&'i str, Global>;
 
 pub(crate) fn globals(index: &Index) -> Globals<'_> {
     let occurrences = index.documents.iter().flat_map(|document| &document.occurrences);
-    let symbols: FxHashSet<&str> =
-        occurrences.map(|it| &*it.symbol).filter(|it| is_global_symbol(it)).collect();
-    symbols.into_par_iter().filter_map(|it| Some((it, Global::parse(it)?))).collect()
+    let mut symbols = FxHashMap::<&str, bool>::default();
+    for occurrence in occurrences.filter(|it| is_global_symbol(&it.symbol)) {
+        *symbols.entry(&occurrence.symbol).or_default() |= is_definition(occurrence);
+    }
+    let parse = |(symbol, is_defined)| Some((symbol, Global::parse(symbol, is_defined)?));
+    symbols.into_par_iter().filter_map(parse).collect()
 }

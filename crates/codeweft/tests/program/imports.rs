@@ -261,6 +261,36 @@ fn a_local_symbol_means_nothing_in_another_document() {
 }
 
 #[test]
+fn a_symbol_of_another_name_than_is_written_corrects_nothing() {
+    let (project, mut index) = (Project::new(PETS), pets_index());
+    for position in [0, 3] {
+        index.documents[1].occurrences[position].symbol = "demo pip pets 1 pets/Cat#".into();
+    }
+    assert_eq!(import(&project, &index)["left_out"], json!([]));
+    assert_eq!(calls(&project), OWN_CALLS);
+}
+
+#[test]
+fn a_type_and_a_value_of_one_name_make_one_edge() {
+    let text = "interface Fault {}\nconst Fault: any = make();\nnew Fault();\n\
+        class ElevenLong1 { constructor() {} }\n";
+    let (project, mut index) = (Project::new(&format!("//- a.ts\n{text}")), pets_index());
+    let occurrences = [
+        (1, "Fault", "Fault#", SymbolRole::Definition),
+        (2, "Fault", "Fault.", SymbolRole::Definition),
+        (3, "Fault", "Fault#", SymbolRole::ReadAccess),
+        (3, "Fault", "Fault.", SymbolRole::ReadAccess),
+        (4, "constructor", "ElevenLong1#`<constructor>`().", SymbolRole::Definition),
+    ];
+    let occurrences = occurrences
+        .map(|(line, word, it, role)| occurrence(text, line, word, &format!("x . . . {it}"), role));
+    let (relative_path, occurrences) = ("a.ts".into(), occurrences.to_vec());
+    index.documents = vec![Document { relative_path, occurrences, ..Document::new() }];
+    import(&project, &index);
+    assert_eq!(calls(&project), ["3 -> 2 exact"]);
+}
+
+#[test]
 fn what_the_index_does_not_cover_is_not_taken_for_outside() {
     let (project, mut index) = (Project::new(PETS), pets_index());
     index.documents.remove(0);
