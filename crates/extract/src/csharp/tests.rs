@@ -26,7 +26,31 @@ public record Pair<T>(T Left) : Base(Left), IPair where T : Item {
     const int Low = 1, High = 2;
     public static T First(this Pair<T> pair, params int[] rest) => pair.Left;
 }",
-        expect![[r#""#]],
+        expect![[r#"
+            module N.M 2-7
+              class Pair<T: Item> inherits Base implements IPair 3-7
+                constructor Pair(this, Left: T) 3-3 implicit
+                property Left: T 3-3
+                property Size: int 4-4 final
+                constant Low: int = 1 5-5 private static
+                constant High: int = 2 5-5 private static
+                method First(this, *rest: element(int[])) -> T: Pair`1<T> 6-6 static final
+            scope file
+              * -> module(A).B
+            scope N.M
+              Pair`1 is Pair
+            scope Pair
+              <init> is Pair
+            scope First
+              pair: Pair`1<T>
+            1 import module(A).B
+            3 inherit Base
+            3 call super(Left)
+            3 implement IPair
+            3 type Item
+            6 type Pair`1
+            6 read pair.Left
+        "#]],
     );
 }
 
@@ -37,7 +61,24 @@ fn bodies() {
     if (map.Find(out var x) && x is Leaf { Size: > 0 } leaf) leaf?.Drop(new(1));
     foreach (var (key, item) in map) throw new Bad { Code = key };
 }",
-        expect![[r#""#]],
+        expect![[r#"
+            function F(map: Map) -> null 1-4 private final branches=2 loops=1
+            scope F
+              x: expected(map.Find(?), 0)
+              leaf = (? as Leaf)
+            scope block
+              key = element(map)#0
+              item = element(map)#1
+            1 type Map
+            2 call map.Find(?)
+            2 type Leaf
+            2 read (? as Leaf).Size
+            2 call leaf.Drop(?)
+            2 call new expected(leaf.Drop(?), 0)(1)
+            3 call new Bad()
+            3 throw new Bad()
+            3 write new Bad().Code
+        "#]],
     );
 }
 
