@@ -18,6 +18,7 @@ mod python;
 mod ruby;
 mod rust;
 mod scala;
+mod swift;
 mod syntax;
 mod tokens;
 mod type_text;
@@ -57,6 +58,7 @@ pub fn extract(language: Language, text: &str) -> FileFacts {
         Language::Python => python::lower(&mut builder),
         Language::Ruby => ruby::lower(&mut builder),
         Language::Rust => rust::lower(&mut builder),
+        Language::Swift => swift::lower(&mut builder),
     }
     builder.finish()
 }

@@ -33,6 +33,8 @@ pub enum Language {
     Scala,
     /// A Svelte component.
     Svelte,
+    /// Swift.
+    Swift,
     /// TypeScript with JSX.
     Tsx,
     /// TypeScript without JSX, where `<T>x` is a cast.
@@ -58,6 +60,7 @@ impl Language {
         Self::Rust,
         Self::Scala,
         Self::Svelte,
+        Self::Swift,
         Self::Tsx,
         Self::TypeScript,
         Self::Vue,
@@ -81,6 +84,7 @@ impl Language {
             "rs" => Self::Rust,
             "scala" | "sc" => Self::Scala,
             "svelte" => Self::Svelte,
+            "swift" => Self::Swift,
             "tsx" => Self::Tsx,
             "ts" | "mts" | "cts" => Self::TypeScript,
             "vue" => Self::Vue,
@@ -105,6 +109,7 @@ impl Language {
             Self::Rust => "rust",
             Self::Scala => "scala",
             Self::Svelte => "svelte",
+            Self::Swift => "swift",
             Self::Tsx | Self::TypeScript => "typescript",
             Self::Vue => "vue",
         }

@@ -105,6 +105,26 @@ impl Extensions {
         extensions
     }
 
+    /// Attaches anew the blocks whose type is declared in another block, and so is only now found.
+    /// It gives none if there are no such blocks.
+    pub(crate) fn reattach(program: &Program<'_>) -> Option<Self> {
+        let files = (0..program.tree.len()).filter(|&it| program.rules(it).traits().reopens_types);
+        let found = program.for_files(files.collect::<Vec<_>>().into_par_iter(), subjects_in_file);
+        let mut moved = None;
+        for Extension { def, subject, contract } in found.into_iter().flatten() {
+            let earlier = program.extensions.subject(def).map(|it| it.0);
+            if earlier != Some(subject) {
+                let extensions = moved.get_or_insert_with(|| program.extensions.clone());
+                if let Some(blocks) = earlier.and_then(|it| extensions.blocks.get_mut(&it)) {
+                    blocks.retain(|&block| block != def);
+                }
+                extensions.blocks.entry(subject).or_default().push(def);
+                extensions.subjects.insert(def, (subject, contract));
+            }
+        }
+        moved
+    }
+
     pub(crate) fn blocks(&self, subject: Subject) -> &[Def] {
         self.blocks.get(&subject).map_or(&[], Vec::as_slice)
     }

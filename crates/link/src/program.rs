@@ -11,6 +11,9 @@ use crate::names::{KeyTable, Name};
 use crate::namespaces::Namespaces;
 use crate::tree::Tree;
 
+/// How often a type that is declared in an extension may be extended by one that declares another.
+const MAX_NESTED_EXTENSIONS: usize = 4;
+
 /// A tree with its modules found and its types' outside members attached.
 pub(crate) struct Program<'a> {
     pub(crate) tree: &'a Tree<'a>,
@@ -39,6 +42,10 @@ impl<'a> Program<'a> {
         let mut program = Self { tree, namespaces, extensions, rules, definitions };
         program.extensions = Extensions::merged_types(&program);
         program.extensions = Extensions::attach(&program);
+        for _ in 0..MAX_NESTED_EXTENSIONS {
+            let Some(extensions) = Extensions::reattach(&program) else { break };
+            program.extensions = extensions;
+        }
         program
     }
 

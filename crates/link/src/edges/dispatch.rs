@@ -103,6 +103,16 @@ impl<'a> FileLinker<'_, 'a> {
             return;
         }
         let bases = match tree.symbol(owner) {
+            block
+                if block.kind == SymbolKind::Impl
+                    && self.eval.traits.reopens_types
+                    && let Some(subject) = self.eval.own_instance(owner).def() =>
+            {
+                // What extends a protocol is the default for the protocol's own requirement.
+                let is_protocol = tree.symbol(subject).kind == SymbolKind::Interface;
+                let own = is_protocol.then(|| self.eval.own_instance(subject));
+                own.into_iter().chain(self.eval.bases(subject)).collect()
+            }
             block if block.kind == SymbolKind::Impl => block
                 .bases
                 .iter()

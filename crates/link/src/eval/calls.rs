@@ -6,7 +6,7 @@ use codeweft_facts::{
 };
 
 use super::generics::Inference;
-use super::{Bound, Entity, Env, Eval, Site, Slot, Ty};
+use super::{Bound, Entity, Env, Eval, Site, Slot, Ty, labels};
 use crate::names::Name;
 use crate::tree::InFile;
 
@@ -222,6 +222,10 @@ impl<'a> Eval<'a> {
         };
         if let Entity::Symbols(bounds) = constructors {
             self.call_overloads(call, bounds, found);
+            // If the language rules them all out, the type has a constructor that is not written.
+            if found.get(start).is_some_and(|callee| callee.target.is_none()) {
+                found.truncate(start);
+            }
         }
         let is_delegation =
             self.call_parts(call).is_some_and(|(it, _)| matches!(self.expr(it), Expr::Super(_)));
@@ -400,6 +404,10 @@ impl<'a> Eval<'a> {
     ) -> Option<usize> {
         let facts = self.facts(function.file);
         let parameters = &facts[function.id].parameters;
+        if self.traits.labels_arguments {
+            let caller = (self.facts(call.file), self.call_parts(call)?.1);
+            return labels::parameter_for(caller, (facts, parameters), position);
+        }
         let of_kind = |kind| parameters.iter().position(|parameter| parameter.kind == kind);
         let argument = *self.call_parts(call)?.1.get(position)?;
         if let Expr::Keyword { name, .. } = self.expr(call.with(argument)) {

@@ -22,6 +22,16 @@ impl<'a> Eval<'a> {
         let expected = self.expected_function(id);
         match expected {
             Ty::Foreign(..) => self.out_of_library(expected, &[]),
+            // A closure with several parameters takes a single tuple apart.
+            _ if self.traits.labels_arguments
+                && self.facts(id.file)[id.id].parameters.len() > 1
+                && self
+                    .signature(expected)
+                    .is_some_and(|(it, _)| self.facts(it.file)[it.id].parameters.len() == 1) =>
+            {
+                let whole = self.parameter_of(expected, 0);
+                self.nth(whole, position)
+            }
             _ => self.parameter_of(expected, position),
         }
     }

@@ -43,7 +43,9 @@ impl<'a> Eval<'a> {
         if subject.parts().iter().zip(ty.bare().parts()).any(differ) {
             return None;
         }
-        let mut inference = self.env_of(extension, &[], &[]).to_vec();
+        let shared = subject.def().filter(|_| self.traits.reopens_types);
+        let shared = shared.map_or(&[][..], |def| self.env_of(def, ty.bare().parts(), &[]));
+        let mut inference = self.env_of(extension, &[], shared).to_vec();
         self.unify(subject, ty, &mut inference);
         Some(self.slice(&inference))
     }

@@ -160,7 +160,7 @@ impl<'a> Eval<'a> {
     /// Where a type and its instances have members of one name, those of one of them.
     fn of_one_side(&mut self, found: Entity<'a>, is_static: bool) -> Entity<'a> {
         let Entity::Symbols(bounds @ [_, _, ..]) = found else { return found };
-        if self.traits.ranks_overloads {
+        if self.traits.ranks_overloads && self.symbol(bounds[0].def).kind.is_function() {
             return found;
         }
         let mut kept = bounds.to_vec();

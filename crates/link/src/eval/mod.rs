@@ -13,6 +13,7 @@ mod containers;
 mod context;
 mod generics;
 mod hierarchy;
+mod labels;
 mod members;
 mod modules;
 mod overloads;

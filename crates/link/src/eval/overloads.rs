@@ -280,6 +280,13 @@ impl<'a> Eval<'a> {
 
     /// Whether two functions take the same types, so that one overrides or defines the other.
     pub(crate) fn has_same_parameters(&mut self, first: Bound<'a>, second: Bound<'a>) -> bool {
+        let labels = |bound: Bound<'a>| {
+            let (facts, function) = (self.facts(bound.def.file), self.function_of(bound.def));
+            function.into_iter().flat_map(|it| &it.1.parameters).map(move |it| &facts[it.name])
+        };
+        if self.traits.labels_arguments && !labels(first).eq(labels(second)) {
+            return false;
+        }
         let (ours, theirs) = (self.parameter_types(first), self.parameter_types(second));
         ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(&a, &b)| is_same_erased(a, b))
     }

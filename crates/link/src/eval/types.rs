@@ -209,7 +209,12 @@ impl<'a> Eval<'a> {
     pub(crate) fn own_instance(&mut self, def: Def) -> Ty<'a> {
         let symbol = self.symbol(def);
         if let Some(extended) = symbol.extends.filter(|_| !symbol.kind.is_type()) {
-            return self.ty(InFile::new(def.file, extended));
+            return match self.ty(InFile::new(def.file, extended)) {
+                Ty::Instance(subject, []) if self.traits.reopens_types => {
+                    self.own_instance(subject)
+                }
+                subject => subject,
+            };
         }
         let parameters = self.map(&symbol.generics, |_, it| Ty::Param(InFile::new(def.file, it)));
         Ty::Instance(self.program.extensions.main(def), parameters)
@@ -250,7 +255,8 @@ impl<'a> Eval<'a> {
                 _ => continue,
             };
             let instance = self.own_instance(Def { file: start.file, symbol: owner });
-            let is_final = facts[owner].kind == SymbolKind::Impl || instance.def().is_none();
+            let is_final = facts[owner].kind == SymbolKind::Impl && !self.traits.reopens_types
+                || instance.def().is_none();
             return if is_final { instance } else { Ty::This(self.alloc(instance)) };
         }
         Ty::Unknown

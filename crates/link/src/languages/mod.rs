@@ -13,6 +13,7 @@ mod ruby;
 mod rules;
 mod rust;
 mod scala;
+mod swift;
 mod traits;
 mod typescript;
 
@@ -53,6 +54,7 @@ pub(crate) static FAMILIES: &[Family] = &[
     ruby::FAMILY,
     rust::FAMILY,
     scala::FAMILY,
+    swift::FAMILY,
     typescript::FAMILY,
 ];
 

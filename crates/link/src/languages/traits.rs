@@ -21,6 +21,9 @@ pub(crate) struct Traits {
     pub(crate) merges_types: bool,
     /// A type has none of its instances' members. Its own are those that the rules find.
     pub(crate) has_metaclasses: bool,
+    /// A block that extends a type is more of its body: it shares its type parameters and supertypes,
+    /// and may declare types that are extended in turn.
+    pub(crate) reopens_types: bool,
     /// `T::Name` is a type that each `T` chooses.
     pub(crate) has_associated_types: bool,
     /// A declared type may have holes, which its value fills.
@@ -37,6 +40,8 @@ pub(crate) struct Traits {
     pub(crate) ranks_overloads: bool,
     /// The overloads of a method include those of the supertypes.
     pub(crate) inherits_overloads: bool,
+    /// The names of parameters are labels, which are part of a function's name and keep their order.
+    pub(crate) labels_arguments: bool,
     /// A type without a constructor has its parent's.
     pub(crate) inherits_constructors: bool,
     /// A field that declares no type has the one that a supertype declares for it.
@@ -93,6 +98,7 @@ impl Traits {
         shares_aliases: false,
         merges_types: false,
         has_metaclasses: false,
+        reopens_types: false,
         has_associated_types: false,
         completes_declared_types: false,
         infers_from_context: false,
@@ -101,6 +107,7 @@ impl Traits {
         promotes_by_depth: false,
         ranks_overloads: false,
         inherits_overloads: false,
+        labels_arguments: false,
         inherits_constructors: false,
         inherits_field_types: false,
         passes_receivers: false,

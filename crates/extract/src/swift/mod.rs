@@ -1,0 +1,108 @@
+//! The Swift front end.
+//!
+//! Types are bound in [`Space::TYPE`], data in [`Space::VALUE`], and whatever is called by name,
+//! types too, in [`Space::METHOD`]. A parameter's name in the facts is its label, and a trailing
+//! closure is an argument with an empty label. An optional type is lowered to what it wraps.
+
+mod calls;
+mod declarations;
+mod expressions;
+mod functions;
+mod patterns;
+mod properties;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use std::borrow::Cow;
+
+use codeweft_facts::{ScopeKind, Space};
+
+use crate::builder::{Builder, Flow};
+use crate::syntax::{self, Node, Tree};
+
+/// Where a name that is not called is looked up.
+const OPERAND: Space = Space::VALUE.union(Space::TYPE);
+
+struct Lowering<'l, 's> {
+    builder: &'l mut Builder<'s>,
+    tree: &'l Tree<'s>,
+}
+
+pub(crate) fn lower(builder: &mut Builder<'_>) {
+    let text = without_conditions(builder.source());
+    if let Some(tree) = syntax::parse_edited(builder, codeweft_grammars::SWIFT, &text) {
+        Lowering { builder, tree: &tree }.statements(tree.root());
+    }
+}
+
+/// The text with the lines of conditional compilation blanked. Each branch is whole in Swift, and
+/// the grammar does not allow those lines everywhere.
+fn without_conditions(source: &str) -> Cow<'_, [u8]> {
+    let mut text = Cow::Borrowed(source.as_bytes());
+    let mut start = 0;
+    for line in source.split_inclusive('\n') {
+        let directive = line.trim_start().strip_prefix('#').unwrap_or("");
+        let word = directive.split(|it: char| !it.is_ascii_alphabetic()).next();
+        if matches!(word, Some("if" | "elseif" | "else" | "endif")) {
+            text.to_mut()[start..start + line.trim_end().len()].fill(b' ');
+        }
+        start += line.len();
+    }
+    text
+}
+
+impl Lowering<'_, '_> {
+    /// Takes one step down the tree; none if the node lies too deep.
+    fn nested<T>(&mut self, node: Node<'_>, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.builder.descend(node.start()).then(|| {
+            let result = lower(self);
+            self.builder.ascend();
+            result
+        })
+    }
+
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.builder.open_scope(ScopeKind::Block);
+        let result = lower(self);
+        self.builder.close_scope();
+        result
+    }
+
+    fn flow<T>(&mut self, flow: Flow, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.builder.open_flow(flow);
+        let result = lower(self);
+        self.builder.close_flow(flow);
+        result
+    }
+
+    /// Whether declarations here are local to a body.
+    fn is_local(&self) -> bool {
+        matches!(self.scope_kind(), ScopeKind::Block | ScopeKind::Function(_))
+    }
+
+    fn scope_kind(&self) -> ScopeKind {
+        self.builder.facts()[self.builder.scope()].kind
+    }
+}
+
+/// An identifier without the backticks that let a keyword be one.
+fn word(identifier: Node<'_>) -> &str {
+    identifier.text().trim_matches('`')
+}
+
+/// The first named node after a token, among some siblings.
+fn after<'t>(nodes: impl IntoIterator<Item = Node<'t>>, token: &str) -> Option<Node<'t>> {
+    nodes.into_iter().skip_while(|it| it.kind() != token).skip(1).find(|it| it.is_named())
+}
+
+/// The runs of some siblings between the commas that lie outside any parentheses.
+fn between_commas<'n, 't>(nodes: &'n [Node<'t>]) -> impl Iterator<Item = &'n [Node<'t>]> {
+    let mut depth = 0;
+    let runs = nodes.split(move |node| {
+        depth += i32::from(node.kind() == "(") - i32::from(node.kind() == ")");
+        depth == 0 && node.kind() == ","
+    });
+    runs.filter(|run| !run.is_empty())
+}
