@@ -182,7 +182,7 @@ pub enum Expr {
     },
     /// The type that a call expects of an argument that takes its own from there: `new()`, `.none`.
     Expected {
-        /// The call, in which that argument is unknown.
+        /// The call, in which that argument is unknown; or a lambda, for the result expected of it.
         call: ExprId,
         /// The argument's position.
         position: u32,

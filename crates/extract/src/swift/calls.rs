@@ -3,6 +3,7 @@
 use codeweft_facts::{Expr, ExprId, Literal, ParameterKind, Receiver, ReferenceKind, Space, StrId};
 
 use super::expressions::without_suffixes;
+use super::source::UNIT;
 use super::{Lowering, OPERAND, word};
 use crate::builder::Builder;
 use crate::syntax::Node;
@@ -30,6 +31,9 @@ fn takes_expected_type(node: Node<'_>, depth: u32) -> bool {
     let inner = |it| depth < MAX_IMPLICIT_DEPTH && takes_expected_type(it, depth + 1);
     match head.kind() {
         "prefix_expression" => head.child(".").is_some(),
+        "additive_expression" | "multiplicative_expression" => {
+            head.named_children().take(1).any(inner)
+        }
         "ternary_expression" => head.named_children().skip(1).any(inner),
         "array_literal" | "dictionary_literal" | "tuple_expression" | "try_expression" => {
             head.named_children().take(2).any(inner)
@@ -123,6 +127,7 @@ impl Lowering<'_, '_> {
         }
         match text {
             "_" => ExprId::UNKNOWN,
+            UNIT => self.builder.literal(Literal::Null, ""),
             "defer" if let Some(body) = take_arguments(suffixes) => {
                 let statements = body.named_children().flat_map(Node::children);
                 self.scoped(|it| it.block(statements, None));
@@ -257,7 +262,12 @@ impl Lowering<'_, '_> {
         for (position, (label, node)) in (0..).zip(written) {
             let value = if takes_expected_type(node, 0) {
                 waiting.push((position, node));
-                ExprId::UNKNOWN
+                // Its first name tells which overloads can take it.
+                let head = without_suffixes(node, &mut Vec::new());
+                let name = head.child("simple_identifier").filter(|_| head.child(".").is_some());
+                name.map_or(ExprId::UNKNOWN, |it| {
+                    self.builder.member(ExprId::UNKNOWN, word(it), OPERAND | Space::METHOD)
+                })
             } else {
                 self.expression(node)
             };

@@ -6,7 +6,7 @@ use codeweft_facts::{
 };
 
 use super::types::{constraints, is_type};
-use super::{Lowering, after, word};
+use super::{Lowering, word};
 use crate::syntax::Node;
 
 /// Where a type is bound: it is called to make an instance.
@@ -222,7 +222,7 @@ impl Lowering<'_, '_> {
         let Some(name) = node.child("type_identifier") else { return };
         let id = self.declare(SymbolKind::TypeAlias, node, word(name), name.start());
         self.builder.bind_symbol(id, TYPE_NAME);
-        let meant = after(node.children(), ":").or(after(node.children(), "="));
+        let meant = node.children().find(is_type);
         let (generics, ty) =
             self.scoped(|it| (it.type_parameters(node), meant.map(|ty| it.ty(ty))));
         let symbol = self.builder.symbol_mut(id);

@@ -118,10 +118,19 @@ impl Lowering<'_, '_> {
 
     /// Lowers the braces of the current function, which returns their only expression.
     pub(super) fn body(&mut self, braces: Node<'_>) {
-        let expected = self.builder.function().and_then(|it| self.builder.facts()[it].returns);
+        let expected = self.result_type();
         if let Some(value) = self.block(braces.children(), expected) {
             self.builder.returned(value);
         }
+    }
+
+    /// What the current function declares that it returns, or what a closure's place expects.
+    pub(super) fn result_type(&mut self) -> Option<ExprId> {
+        let function = self.builder.function()?;
+        self.builder.facts()[function].returns.or_else(|| {
+            let call = self.builder.expr(Expr::Lambda(function));
+            Some(self.builder.expr(Expr::Expected { call, position: 0 }))
+        })
     }
 
     /// Gives a struct the parameters of the initializer that the compiler may write for it.

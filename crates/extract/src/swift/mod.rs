@@ -10,12 +10,11 @@ mod expressions;
 mod functions;
 mod patterns;
 mod properties;
+mod source;
 mod statements;
 #[cfg(test)]
 mod tests;
 mod types;
-
-use std::borrow::Cow;
 
 use codeweft_facts::{ScopeKind, Space};
 
@@ -31,26 +30,10 @@ struct Lowering<'l, 's> {
 }
 
 pub(crate) fn lower(builder: &mut Builder<'_>) {
-    let text = without_conditions(builder.source());
+    let text = source::for_the_grammar(builder.source());
     if let Some(tree) = syntax::parse_edited(builder, codeweft_grammars::SWIFT, &text) {
         Lowering { builder, tree: &tree }.statements(tree.root());
     }
-}
-
-/// The text with the lines of conditional compilation blanked. Each branch is whole in Swift, and
-/// the grammar does not allow those lines everywhere.
-fn without_conditions(source: &str) -> Cow<'_, [u8]> {
-    let mut text = Cow::Borrowed(source.as_bytes());
-    let mut start = 0;
-    for line in source.split_inclusive('\n') {
-        let directive = line.trim_start().strip_prefix('#').unwrap_or("");
-        let word = directive.split(|it: char| !it.is_ascii_alphabetic()).next();
-        if matches!(word, Some("if" | "elseif" | "else" | "endif")) {
-            text.to_mut()[start..start + line.trim_end().len()].fill(b' ');
-        }
-        start += line.len();
-    }
-    text
 }
 
 impl Lowering<'_, '_> {

@@ -85,8 +85,7 @@ impl Lowering<'_, '_> {
         };
         match keyword.text() {
             "return" => {
-                let expected =
-                    self.builder.function().and_then(|it| self.builder.facts()[it].returns);
+                let expected = self.result_type();
                 let value = self.expression_as(value, expected);
                 self.builder.returned(value);
             }

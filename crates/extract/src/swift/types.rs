@@ -5,6 +5,7 @@ use codeweft_facts::{
     Space, StrId,
 };
 
+use super::source::UNIT;
 use super::{Lowering, word};
 use crate::syntax::Node;
 
@@ -77,7 +78,7 @@ impl Lowering<'_, '_> {
                 }
                 (Some(instance), "Type" | "Protocol") => self.builder.expr(Expr::ClassOf(instance)),
                 (None, "Self") => self.builder.expr(Expr::SelfType(self.builder.scope())),
-                (None, "Void" | "Never") => self.builder.literal(Literal::Null, ""),
+                (None, "Void" | "Never" | UNIT) => self.builder.literal(Literal::Null, ""),
                 (None, "Any") => ExprId::UNKNOWN,
                 (holder, name) => {
                     let named = match holder {

@@ -395,7 +395,7 @@ impl<'a> Eval<'a> {
     }
 
     /// The position of the parameter that an argument of a call meets.
-    pub(super) fn parameter_for(
+    pub(crate) fn parameter_for(
         &self,
         call: Site,
         function: InFile<FunctionId>,

@@ -65,6 +65,12 @@ impl<'a> Eval<'a> {
 
     /// The type of the parameter that an argument meets; a library's if the function is.
     pub(super) fn expected_argument(&mut self, call: Site, position: u32) -> Ty<'a> {
+        if let Expr::Lambda(lambda) = self.expr(call) {
+            let expected = self.expected_function(call.with(lambda));
+            let Some((function, env)) = self.signature(expected) else { return Ty::Unknown };
+            let result = self.returns(function);
+            return self.substitute(result, env);
+        }
         match self.callees(call).first().map(|callee| (callee.signature, callee.makes)) {
             Some((None, Some(library @ Ty::Foreign(..)))) => self.out_of_library(library, &[]),
             _ => self.expected(call.with(Expectation::Argument { call: call.id, position })),

@@ -2,7 +2,7 @@
 
 use codeweft_facts::{Expr, Space, SymbolFlags, SymbolKind};
 
-use super::{Swift, TRAITS, library_types};
+use super::{Swift, TRAITS, library_types, overloads};
 use crate::eval::{Bound, Entity, Eval, Site, Slot, Ty};
 use crate::extensions::Subject;
 use crate::languages::rules::keep_least;
@@ -95,6 +95,7 @@ impl Swift<'_> {
         {
             all.sort_by_key(|it| eval.symbol(it.def).flags.contains(SymbolFlags::ABSTRACT));
         }
+        overloads::narrow(eval, call, &mut all);
         eval.slice(&all)
     }
 }

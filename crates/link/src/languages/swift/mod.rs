@@ -3,9 +3,11 @@
 mod calls;
 mod library_types;
 mod manifest;
+mod overloads;
 
 use codeweft_facts::{
-    Def, Language, Literal, Package, ScopeId, ScopeKind, Space, SymbolKind, Visibility,
+    Confidence, Def, Expr, Language, Literal, Package, ScopeId, ScopeKind, Space, SymbolKind,
+    Visibility,
 };
 use rustc_hash::FxHashMap;
 
@@ -289,7 +291,23 @@ impl Rules for Swift<'_> {
         Some(self.candidates(eval, call, named))
     }
 
+    fn overloads<'a>(
+        &self,
+        eval: &mut Eval<'a>,
+        _: Site,
+        all: &'a [Bound<'a>],
+    ) -> Option<(&'a [Bound<'a>], Confidence)> {
+        overloads::differ_only_in_result(eval, all).then_some((all, Confidence::Guess))
+    }
+
     fn special_result<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Ty<'a>> {
+        let (callee, arguments) = eval.call_parts(call)?;
+        if let (Expr::Name { name, space: Space::MACRO, .. }, [unwrapped, ..]) =
+            (eval.expr(callee), arguments)
+            && eval.name(call.file, name).text == "require"
+        {
+            return Some(eval.value(call.with(*unwrapped)));
+        }
         library_types::instantiated(eval, call)
     }
 }

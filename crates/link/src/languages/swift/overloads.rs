@@ -1,0 +1,82 @@
+//! What decides among functions with fitting labels, besides the types of the arguments.
+
+use codeweft_facts::{Expr, ExprId, FunctionId};
+
+use crate::eval::{Bound, Eval, Site, Ty};
+use crate::languages::rules::keep_least;
+use crate::tree::InFile;
+
+/// Drops the overloads that a call's leading dots, its omitted arguments or its place rule out.
+pub(super) fn narrow<'a>(eval: &mut Eval<'a>, call: Site, all: &mut Vec<Bound<'a>>) {
+    let Some((_, arguments)) = eval.call_parts(call).filter(|_| all.len() > 1) else { return };
+    for (position, &argument) in arguments.iter().enumerate() {
+        let value = match eval.expr(call.with(argument)) {
+            Expr::Keyword { value, .. } => value,
+            _ => argument,
+        };
+        if let Expr::Member { object: ExprId::UNKNOWN, name, space } = eval.expr(call.with(value)) {
+            keep_least(all, |bound| {
+                let wanted = parameter_type(eval, call, bound, position);
+                let class = eval.class_of(wanted);
+                let member = eval.member(class, eval.name(call.file, name), space);
+                (member.def().is_none(), member.is_missing())
+            });
+        }
+    }
+
+    // Of two that take the arguments alike, the one with fewer default values to fill in wins.
+    let count = |eval: &Eval<'a>, it| {
+        function_of(eval, it).map(|id| eval.facts(id.file)[id.id].parameters.len())
+    };
+    let rivals = all.clone();
+    all.retain(|&bound| {
+        !rivals.iter().any(|&rival| {
+            count(eval, rival) < count(eval, bound)
+                && (0..arguments.len()).all(|at| {
+                    parameter_type(eval, call, rival, at)
+                        .is_same(parameter_type(eval, call, bound, at))
+                })
+        })
+    });
+
+    if differ_only_in_result(eval, all) {
+        let expected = eval.expected_of(call);
+        keep_least(all, |bound| {
+            let result = result_of(eval, bound);
+            eval.fit(expected, result).unwrap_or(u32::MAX)
+        });
+    }
+}
+
+/// Whether there are several overloads, of one type or module, that no argument tells apart.
+pub(super) fn differ_only_in_result<'a>(eval: &mut Eval<'a>, all: &[Bound<'a>]) -> bool {
+    let [first, others @ ..] = all else { return false };
+    !others.is_empty()
+        && others.iter().all(|&other| {
+            eval.tree.parent(other.def) == eval.tree.parent(first.def)
+                && eval.has_same_parameters(*first, other)
+                && !result_of(eval, *first).is_same(result_of(eval, other))
+                && function_of(eval, other)
+                    .is_some_and(|id| eval.facts(id.file)[id.id].generics.is_empty())
+                && !eval.tree.is_stub(other.def.file)
+        })
+}
+
+fn function_of(eval: &Eval<'_>, bound: Bound<'_>) -> Option<InFile<FunctionId>> {
+    Some(InFile::new(bound.def.file, eval.symbol(bound.def).function?))
+}
+
+fn result_of<'a>(eval: &mut Eval<'a>, bound: Bound<'a>) -> Ty<'a> {
+    function_of(eval, bound).map_or(Ty::Unknown, |function| eval.returns(function))
+}
+
+/// The type of the parameter that an argument meets.
+fn parameter_type<'a>(
+    eval: &mut Eval<'a>,
+    call: Site,
+    bound: Bound<'a>,
+    position: usize,
+) -> Ty<'a> {
+    let met = function_of(eval, bound).and_then(|it| eval.parameter_for(call, it, false, position));
+    met.map_or(Ty::Unknown, |at| eval.parameter_of(Ty::Function(eval.slice(&[bound])), at))
+}
