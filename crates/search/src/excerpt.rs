@@ -19,7 +19,7 @@ impl SearchIndex {
         let Some(tables) = self.tables() else { return Vec::new() };
         let mut worth = FxHashMap::<Term, f32>::default();
         for word in &query.words {
-            for (term, share) in word.related.iter().copied().chain([(word.term, 1.0)]) {
+            for (term, share) in word.terms() {
                 let Some(postings) = tables.postings(term) else { continue };
                 let known = worth.entry(term).or_default();
                 *known = known.max(share * word.weight() * tables.rarity(postings));

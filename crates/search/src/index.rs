@@ -60,6 +60,11 @@ impl<'i> Tables<'i> {
         (header.version == VERSION && is_whole).then_some(Self { buffer, header, files, lengths })
     }
 
+    /// How much a term tells symbols apart.
+    pub(crate) fn rarity(self, postings: Postings<'_>) -> f32 {
+        idf(self.lengths.len(), postings.symbol_count as usize)
+    }
+
     /// The occurrences of a term, if it has any.
     pub(crate) fn postings(self, term: Term) -> Option<Postings<'i>> {
         let shard = self.header.shards[shard_of(term)];
@@ -71,6 +76,11 @@ impl<'i> Tables<'i> {
         let mut bytes = self.buffer.get(start..end)?.get(from..terms[at].end.get() as usize)?;
         Some(Postings { symbol_count: read_varint(&mut bytes)?, bytes, files: self.files })
     }
+}
+
+/// The inverse document frequency of a term that `holders` of `total` documents hold.
+pub(crate) fn idf(total: usize, holders: usize) -> f32 {
+    ((total.max(holders) as f32 + 1.0) / (holders as f32 + 0.5)).ln()
 }
 
 /// The occurrences of one term.

@@ -1,7 +1,8 @@
 //! Ranks the symbols of a graph for a name, a question, an issue or a stack trace.
 //!
 //! [`FileTerms::of`] reads one file, [`build`] merges the terms of all files into one buffer, and a
-//! [`SearchIndex`] views that buffer. No word is stored, only its hash.
+//! [`SearchIndex`] views that buffer. No word is stored, only its hash. A [`Query`] is read
+//! once, for [`SearchIndex::find`] and for [`SearchIndex::best_lines`].
 
 mod build;
 mod excerpt;

@@ -15,7 +15,6 @@ pub(crate) struct Mention {
     /// Whether it is marked as code, and so is no ordinary word.
     pub(crate) is_code: bool,
     pub(crate) in_title: bool,
-    pub(crate) in_prose: bool,
 }
 
 pub(super) fn find(lines: &[Line<'_>]) -> Vec<Mention> {
@@ -31,7 +30,6 @@ pub(super) fn find(lines: &[Line<'_>]) -> Vec<Mention> {
             let qualifier = if is_member { before.1 } else { "" };
             let is_code = is_quoted || is_member || looks_like_code(name, rest);
             let in_title = line.kind == LineKind::Title;
-            let in_prose = line.kind != LineKind::Code;
             before = (at + name.len(), name);
             let starts_sentence = at == 0 || gap.contains(['.', '?', '!', ':']);
             let is_capitalised = name.starts_with(char::is_uppercase) && !starts_sentence;
@@ -41,10 +39,9 @@ pub(super) fn find(lines: &[Line<'_>]) -> Vec<Mention> {
             let is_same = |it: &Mention| it.name == name && it.qualifier == qualifier;
             if let Some(known) = mentions.iter().position(is_same) {
                 mentions[known].is_code |= is_code;
-                mentions[known].in_prose |= in_prose;
             } else if mentions.len() < MAX_MENTIONS {
                 let (name, qualifier) = (name.to_owned(), qualifier.to_owned());
-                mentions.push(Mention { name, qualifier, is_code, in_title, in_prose });
+                mentions.push(Mention { name, qualifier, is_code, in_title });
             }
         }
     }

@@ -7,18 +7,23 @@ mod mentions;
 mod places;
 mod related;
 
+use codeweft_facts::SymbolKind;
 use rustc_hash::FxHashMap;
 
 pub(crate) use mentions::Mention;
 pub(crate) use places::Place;
 
 use self::lines::{Line, LineKind};
-use crate::words::{Term, part, split, tokens, whole_term};
+use crate::words::{Term, part, split, tokens};
 
 /// What follows says nothing new, and would only cost time.
 const MAX_BYTES: usize = 32 << 10;
 /// One line with more tokens than this is a report, not a question.
 const MAX_QUESTION_TOKENS: usize = 40;
+/// How many times its first occurrence all further ones of a word can add.
+const SATURATION: f32 = 2.0;
+/// What two words count for as one identifier.
+const PHRASE: f32 = 0.3;
 
 /// What kind of text a query is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +41,11 @@ pub enum Intent {
 }
 
 impl Intent {
+    /// Whether the text is long, and was not written as a query.
+    pub fn is_report(self) -> bool {
+        matches!(self, Self::Issue | Self::Trace)
+    }
+
     /// The word that answers use.
     pub fn name(self) -> &'static str {
         match self {
@@ -55,7 +65,7 @@ pub(crate) struct Word {
     pub(crate) term: Term,
     /// Other terms that may stand for it, each with the share of the score that it earns.
     pub(crate) related: Vec<(Term, f32)>,
-    /// How often the query says it. An occurrence outside prose counts for less than one.
+    /// How often the query says it. Filler and phrases count for less than one.
     count: f32,
     pub(crate) in_title: bool,
 }
@@ -63,8 +73,39 @@ pub(crate) struct Word {
 impl Word {
     /// Its count, saturated: a word that is repeated matters more, but never without bound.
     pub(crate) fn weight(&self) -> f32 {
-        let saturation = ((2.0) as f32);
-        self.count * (saturation + 1.0) / (self.count + saturation)
+        self.count * (SATURATION + 1.0) / (self.count + SATURATION)
+    }
+
+    /// Its own term and then the related ones, each with the share of the score that it earns.
+    pub(crate) fn terms(&self) -> impl Iterator<Item = (Term, f32)> {
+        [(self.term, 1.0)].into_iter().chain(self.related.iter().copied())
+    }
+}
+
+/// What a question asks for besides functions of the product.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Wants {
+    pub(crate) tests: bool,
+    types: bool,
+    values: bool,
+}
+
+impl Wants {
+    fn of(words: &[Word]) -> Self {
+        let says =
+            |any: &[&str]| any.iter().any(|it| words.iter().any(|word| word.term == part(it).term));
+        Self {
+            tests: says(&["test", "fixture"]),
+            types: says(&["class", "struct", "interface", "trait", "enum", "typedef"]),
+            values: says(&["constant", "macro", "global"]),
+        }
+    }
+
+    pub(crate) fn kind(self, kind: SymbolKind) -> bool {
+        match kind {
+            SymbolKind::Constant | SymbolKind::Variable | SymbolKind::Macro => self.values,
+            _ => self.types && (kind.is_type() || kind == SymbolKind::TypeAlias),
+        }
     }
 }
 
@@ -75,8 +116,7 @@ pub struct Query {
     pub(crate) mentions: Vec<Mention>,
     /// Of a stack trace, the innermost comes first.
     pub(crate) places: Vec<Place>,
-    /// Whether tests are what it asks for.
-    pub(crate) wants_tests: bool,
+    pub(crate) wants: Wants,
     pub(crate) text: String,
 }
 
@@ -90,15 +130,13 @@ impl Query {
         let mut words = Words::default();
         lines.iter().for_each(|line| words.add_line(line));
         let mut words = words.all;
-        if matches!(intent, Intent::Name | Intent::Behaviour) {
+        if !intent.is_report() {
             words.iter_mut().for_each(related::add_to);
         }
-        let test_terms = ["test", "spec", "fixture"].map(|word| part(word).term);
-        let wants_tests = matches!(intent, Intent::Name | Intent::Behaviour)
-            && words.iter().any(|word| test_terms.contains(&word.term));
+        let wants = if intent == Intent::Behaviour { Wants::of(&words) } else { Wants::default() };
         let mentions = mentions::find(&lines);
         drop(lines);
-        Self { intent, words, mentions, places, wants_tests, text }
+        Self { intent, words, mentions, places, wants, text }
     }
 
     /// What kind of text it is.
@@ -144,40 +182,28 @@ struct Words {
 
 impl Words {
     fn add_line(&mut self, line: &Line<'_>) {
-        let count = match line.kind {
-            LineKind::Title => ((1.0) as f32),
-            LineKind::Prose => 1.0,
-            LineKind::Code => ((0.5) as f32),
-        };
         let in_title = line.kind == LineKind::Title;
         let text = places::without_urls(line.text);
-        let mut before: Option<(usize, &str)> = None;
+        let mut before: Option<(usize, Term)> = None;
+        let mut end = 0;
         for (at, token) in tokens(&text) {
-            let mut parts = 0;
-            for written in split(token) {
-                let part = part(written);
-                if part.is_content {
-                    self.add(written, part.term, count * related::worth(part.term), in_title);
-                }
-                parts += 1;
+            let parts: Vec<_> = split(token).map(|written| (written, part(written))).collect();
+            for &(written, part) in parts.iter().filter(|(_, part)| part.is_content) {
+                self.add(written, part.term, related::worth(part.term), in_title);
             }
-            if let Some(whole) = whole_term(token).filter(|_| parts > 1) {
-                self.add(token, whole, count * ((1.0) as f32), in_title);
+            let terms = || parts.iter().map(|(_, part)| part.term);
+            let whole = terms().reduce(Term::then);
+            if let Some(whole) = whole.filter(|_| parts.len() > 1) {
+                self.add(token, whole, 1.0, in_title);
             }
             // Two words of prose may be one identifier in the code.
-            if let Some((start, first)) = before.filter(|_| line.kind != LineKind::Code) {
-                let is_adjacent = matches!(&text[start + first.len()..at], " " | "-");
-                let phrase = &text[start..at + token.len()];
-                if let Some(whole) = whole_term(&format!("{first}_{token}")).filter(|_| is_adjacent)
-                {
-                    let says_something =
-                        split(first).chain(split(token)).all(|it| part(it).is_content);
-                    if says_something {
-                        self.add(phrase, whole, count * ((0.3) as f32), in_title);
-                    }
-                }
+            let is_phrase = line.kind != LineKind::Code && parts.iter().all(|it| it.1.is_content);
+            let follows = is_phrase && matches!(&text[end..at], " " | "-");
+            end = at + token.len();
+            if let Some((start, first)) = before.filter(|_| follows && whole.is_some()) {
+                self.add(&text[start..end], terms().fold(first, Term::then), PHRASE, in_title);
             }
-            before = Some((at, token));
+            before = whole.filter(|_| is_phrase).map(|whole| (at, whole));
         }
     }
 
@@ -190,3 +216,6 @@ impl Words {
         self.all[position].count += count;
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -7,6 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Word;
 use crate::words::{Term, part};
 
+/// The share of a word's score that another spelling of it earns, and that a synonym does.
+const SAME_WORD: f32 = 0.8;
+const SYNONYM: f32 = 0.6;
+const FILLER_WORTH: f32 = 0.2;
+
 /// The words with which people ask and complain, whatever the subject.
 const FILLER: &str = "\
     able actual actually after again already always another any anything before behavior behaviour \
@@ -22,7 +27,7 @@ const FILLER: &str = "\
 pub(super) fn worth(term: Term) -> f32 {
     static TERMS: LazyLock<FxHashSet<Term>> =
         LazyLock::new(|| FILLER.split(' ').map(|word| part(word).term).collect());
-    if TERMS.contains(&term) { ((0.2) as f32) } else { 1.0 }
+    if TERMS.contains(&term) { FILLER_WORTH } else { 1.0 }
 }
 
 /// Gives a word its abbreviations, its synonyms, and its spelling as one word or as two.
@@ -31,12 +36,14 @@ pub(super) fn add_to(word: &mut Word) {
     word.related = THESAURUS.get(&word.term).cloned().unwrap_or_default();
     let letters: String = word.text.chars().filter(char::is_ascii_alphanumeric).collect();
     let joined = part(&letters).term;
-    let share = ((0.8) as f32);
+    if letters.len() < word.text.chars().filter(|it| it.is_alphanumeric()).count() {
+        return;
+    }
     if joined != word.term {
-        word.related.push((joined, share));
+        word.related.push((joined, SAME_WORD));
     } else if letters.len() >= 6 {
         let halves = (2..letters.len() - 1).map(|at| letters.split_at(at));
-        word.related.extend(halves.map(|(a, b)| (part(a).term.then(part(b).term), share)));
+        word.related.extend(halves.map(|(a, b)| (part(a).term.then(part(b).term), SAME_WORD)));
     }
 }
 
@@ -44,8 +51,8 @@ fn read_thesaurus() -> FxHashMap<Term, Vec<(Term, f32)>> {
     let mut thesaurus = FxHashMap::<Term, Vec<(Term, f32)>>::default();
     for line in include_str!("related.txt").lines() {
         let (share, words) = match line.split_once(' ') {
-            Some(("=", words)) => (((0.8) as f32), words),
-            Some(("~", words)) => (((0.5) as f32), words),
+            Some(("=", words)) => (SAME_WORD, words),
+            Some(("~", words)) => (SYNONYM, words),
             _ => continue,
         };
         let terms = || words.split(' ').map(|word| part(word).term);

@@ -1,14 +1,15 @@
 //! Chooses the few hundred symbols that are worth scoring in full, and measures their signals.
 
-use codeweft_facts::{Role, SymbolFlags, SymbolKind};
+use codeweft_facts::{Role, SymbolKind, Visibility};
 use codeweft_graph::{FileId, Graph, Node, NodeId};
 use rustc_hash::FxHashMap;
 
+use super::best;
 use super::cited::Cited;
-use super::signals::{Signal, Signals, Weights};
+use super::signals::{Candidate, Signal, Signals, Weights};
 use super::text::TextScores;
+use super::unit::{is_code, is_whole, owner, unit};
 use super::walk::{Reached, walk};
-use super::{best, is_code, owner_of};
 use crate::index::Tables;
 use crate::query::Query;
 
@@ -18,17 +19,13 @@ const BY_TEXT: usize = 200;
 const BY_OTHER_MEANS: usize = 60;
 const SEEDS: usize = 20;
 
-/// These signals are measured against the best candidate's.
-const RELATIVE: [Signal; 3] = [Signal::Text, Signal::Title, Signal::Breadth];
-
-/// A symbol that may be a hit.
-#[derive(Clone, Debug)]
-pub struct Candidate {
-    /// The symbol.
-    pub node: NodeId,
-    /// What speaks for and against it.
-    pub signals: Signals,
-}
+/// The numbers of terms and of decisions from which a function counts as large.
+const LARGE: f32 = 1000.0;
+const INTRICATE: f32 = 50.0;
+/// The worth of one rare word. A name or path that is worth less is no full match, even if best.
+const RARE_WORD: f32 = 8.0;
+/// How far a test or a type may exceed the best function in a signal.
+const HEADROOM: f32 = 1.25;
 
 /// What is known of one query in one tree.
 pub(super) struct Ranking<'a> {
@@ -38,8 +35,8 @@ pub(super) struct Ranking<'a> {
     pub(super) cited: Cited,
     pub(super) reached: FxHashMap<NodeId, Reached>,
     tables: Tables<'a>,
-    /// By file, whether hits may lie in it.
-    allowed: Vec<bool>,
+    /// The folder or file that hits must lie in; empty for the whole tree.
+    within: &'a str,
 }
 
 impl<'a> Ranking<'a> {
@@ -47,90 +44,74 @@ impl<'a> Ranking<'a> {
         tables: Tables<'a>,
         graph: &'a Graph,
         query: &'a Query,
-        within: &str,
+        within: &'a str,
     ) -> Self {
-        let allowed = match within.trim_matches('/') {
-            "" | "." => vec![true; tables.files.len()],
-            within => graph.files().map(|file| is_within(file.path(), within)).collect(),
-        };
         let (text, cited) = (TextScores::new(tables, query), Cited::new(tables, graph, query));
-        Self { graph, query, text, cited, reached: FxHashMap::default(), tables, allowed }
+        let within = within.trim_end_matches('/');
+        Self { graph, query, text, cited, reached: FxHashMap::default(), tables, within }
     }
 
     pub(super) fn allows(&self, node: Node<'_>) -> bool {
-        self.allowed[node.file().id().0 as usize]
+        let is_whole_name = |rest: &str| rest.is_empty() || rest.starts_with('/');
+        self.within.is_empty()
+            || node.file().path().strip_prefix(self.within).is_some_and(is_whole_name)
     }
 
-    /// The candidates, ordered by node.
+    /// Enough candidates for `limit` hits, ordered by node.
     pub(super) fn candidates(&mut self, limit: usize) -> Vec<Candidate> {
         let mut nodes = self.by_text(BY_TEXT.max(limit.saturating_mul(2)));
         nodes.extend(self.cited.named.keys());
         nodes.extend(self.cited.frames.iter().map(|frame| frame.node));
         nodes.extend(self.inside_what_is_cited());
-        let mut candidates = self.measure(nodes.clone());
+        let parents = nodes.iter().filter_map(|&node| self.graph.node(node).parent());
+        nodes.extend(parents.filter(|&it| is_whole(it)).map(Node::id).collect::<Vec<_>>());
+        let mut candidates = self.measure(nodes);
 
-        let weights = Weights::FITTED.of(self.query.intent);
+        let (scales, weights) = (scales(&candidates), Weights::FITTED.of(self.query.intent));
         let scored =
-            self.relative(&candidates).into_iter().map(|it| (it.node, it.signals.score(weights)));
-        let seeds = best(scored.collect(), ((SEEDS as f32) as f32) as usize);
+            candidates.iter().map(|it| (it.node, scaled(it.signals, &scales).score(weights)));
+        let seeds = best(scored.collect(), SEEDS);
         let top = seeds.first().map_or(0.0, |&(_, score)| score);
-        let temperature = ((1.0) as f32);
-        let seeds =
-            seeds.into_iter().map(|(node, score)| (node, ((score - top) / temperature).exp()));
-        self.reached = walk(self.graph, seeds.collect(), ((0.5) as f32));
-        let tests = candidates
-            .iter()
-            .filter(|it| it.signals[Signal::Test] > 0.0)
-            .map(|it| (it.node, it.signals[Signal::Text]));
-        let most_text =
-            candidates.iter().map(|it| it.signals[Signal::Text]).fold(f32::EPSILON, f32::max);
-        let tests = best(tests.collect(), 10)
-            .into_iter()
-            .map(|(n, s)| (n, (s / most_text).powi(3)))
-            .collect();
-        let test_walk = walk(self.graph, tests, 0.0);
+        let seeds = seeds.into_iter().map(|(node, score)| (node, (score - top).exp()));
+        self.reached = walk(self.graph, seeds.collect());
 
-        let reached =
-            best(self.reached.iter().map(|(&node, it)| (node, it.mass)).collect(), BY_OTHER_MEANS);
+        let reached = self.reached.iter().map(|(&node, reached)| (node, reached.mass));
+        let reached = best(reached.collect(), BY_OTHER_MEANS).into_iter().map(|(node, _)| node);
         let is_new = |node: &NodeId| candidates.binary_search_by_key(node, |it| it.node).is_err();
-        let new = reached.iter().map(|&(node, _)| node).filter(is_new).collect();
-        candidates.extend(self.measure(new));
+        candidates.extend(self.measure(reached.filter(is_new).collect()));
         candidates.sort_by_key(|candidate| candidate.node);
-        for Candidate { node, signals } in &mut candidates {
-            signals[Signal::Walk] =
-                self.reached.get(node).map_or(0.0, |it| it.mass.powf(((0.5) as f32)));
-            signals[Signal::TestWalk] = test_walk.get(node).map_or(0.0, |it| it.mass.sqrt());
+        for Candidate { node, signals, .. } in &mut candidates {
+            let reached = self.reached.get(node).copied().unwrap_or_default();
+            signals[Signal::Walk] = reached.mass.sqrt();
+            signals[Signal::Callee] = reached.called;
+            *signals = scaled(*signals, &scales);
         }
-        self.relative(&candidates)
+        candidates
     }
 
     /// The symbols whose own text and file match best. Tests have a smaller share of their own, so
     /// that they cannot crowd out the code that they test.
     fn by_text(&self, count: usize) -> Vec<NodeId> {
-        let best_symbol = self.text.symbols.iter().copied().fold(f32::EPSILON, f32::max);
-        let best_file = self.text.files.iter().copied().fold(f32::EPSILON, f32::max);
-        let (mut wanted, mut others) = (Vec::new(), Vec::new());
-        for (file, record) in self.tables.files.iter().enumerate() {
-            if self.text.files[file] == 0.0 || !self.allowed[file] {
+        let highest = |scores: &[f32]| scores.iter().copied().fold(f32::EPSILON, f32::max);
+        let (best_symbol, best_file) = (highest(&self.text.symbols), highest(&self.text.files));
+        let (mut wanted, mut tests) = (Vec::new(), Vec::new());
+        for (file, &score) in (0..).zip(&self.text.files).filter(|&(_, &score)| score > 0.0) {
+            let file = self.graph.file(FileId(file));
+            if !self.allows(file.node()) {
                 continue;
             }
-            let of_file = 0.5 * self.text.files[file] / best_file;
-            let is_test = self.is_unwanted_test(self.graph.file(FileId(file as u32)).node());
-            let end = self
-                .tables
-                .files
-                .get(file + 1)
-                .map_or(self.text.symbols.len() as u32, |it| it.first_node.get());
-            let scores = (record.first_node.get()..end)
-                .map(|id| (NodeId(id), self.text.symbols[id as usize]));
-            let matches = scores
-                .filter(|it| it.1 > 0.0)
-                .map(|(id, score)| (id, score / best_symbol + of_file));
-            if is_test { others.extend(matches) } else { wanted.extend(matches) }
+            let first = file.node().id().0;
+            let scores =
+                (first..).zip(&self.text.symbols[first as usize..]).take(1 + file.nodes().len());
+            let matches = scores.filter(|&(_, &own)| own > 0.0);
+            let matches =
+                matches.map(|(id, own)| (NodeId(id), own / best_symbol + 0.5 * score / best_file));
+            if self.is_unwanted_test(file.node()) { &mut tests } else { &mut wanted }
+                .extend(matches);
         }
         let wanted = best(wanted, count);
-        let others = best(others, (count - wanted.len()).max(count / 8));
-        wanted.into_iter().chain(others).map(|(node, _)| node).collect()
+        let tests = best(tests, (count - wanted.len()).max(count / 8));
+        wanted.into_iter().chain(tests).map(|(node, _)| node).collect()
     }
 
     /// The members of named types and the definitions of cited files that match best.
@@ -140,14 +121,10 @@ impl<'a> Ranking<'a> {
             let score = self.text.symbols[node.id().0 as usize];
             inside.extend(is_code(node).then_some((node.id(), strength * (1.0 + score))));
         };
-        let types =
-            self.cited.types.iter().map(|(&node, named)| (node, named.anywhere + named.in_title));
+        let types = self.cited.types.iter().map(|(&node, it)| (node, it.anywhere + it.in_title));
         for (node, strength) in best(types.collect(), SEEDS) {
             let node = self.graph.node(node);
-            let in_text =
-                node.file().nodes().skip((node.id().0 - node.file().node().id().0) as usize);
-            let in_text = in_text.take_while(|it| it.start_line() <= node.end_line());
-            in_text.chain(node.extensions()).for_each(|member| add(member, strength));
+            node.children().chain(node.extensions()).for_each(|member| add(member, strength));
         }
         for (&file, &strength) in &self.cited.files {
             self.graph.file(file).nodes().for_each(|node| add(node, strength / 2.0));
@@ -156,7 +133,7 @@ impl<'a> Ranking<'a> {
     }
 
     fn is_unwanted_test(&self, node: Node<'_>) -> bool {
-        node.role() != Role::Production && !self.query.wants_tests
+        node.role() != Role::Production && !self.query.wants.tests
     }
 
     fn measure(&self, mut nodes: Vec<NodeId>) -> Vec<Candidate> {
@@ -164,94 +141,104 @@ impl<'a> Ranking<'a> {
         nodes.dedup();
         let nodes = nodes.into_iter().map(|node| self.graph.node(node));
         let nodes = nodes.filter(|&node| self.allows(node) && node.kind() != SymbolKind::Impl);
-        nodes.map(|node| Candidate { node: node.id(), signals: self.signals(node) }).collect()
-    }
-
-    fn signals(&self, node: Node<'_>) -> Signals {
-        use Signal::*;
-        let mut signals = Signals::NONE;
-        let text = self.text.of(node);
-        let file = node.file();
-        signals[Text] = text.all;
-        signals[Title] = text.title;
-        signals[Breadth] = text.breadth;
-        signals[Related] = text.related;
-        signals[Name] = text.name;
-        signals[TitleName] = text.title_name;
-        signals[Summary] = text.summary;
-        signals[Owner] = text.owner;
-        signals[Path] = text.path;
-        signals[OwnerText] = owner_of(node).map_or(0.0, |it| self.text.symbols[it.id().0 as usize]);
-        signals[WholeName] =
-            if text.name > 0.0 { self.text.share_of_name(node.name()) } else { 0.0 };
-        signals[File] = self.text.files[file.id().0 as usize];
-        signals[FileTitle] = self.text.file_titles[file.id().0 as usize];
-
-        let named = self.cited.named.get(&node.id()).copied().unwrap_or_default();
-        signals[Named] = named.anywhere;
-        signals[NamedInProse] = named.in_prose;
-        signals[NamedInTitle] = named.in_title;
-        signals[NamedInFull] = named.qualified;
-        if let Some(named) = owner_of(node).and_then(|owner| self.cited.types.get(&owner.id())) {
-            signals[TypeNamed] = named.anywhere;
-            signals[TypeNamedInTitle] = named.in_title;
-            signals[Ctor] = named.anywhere * f32::from(node.kind() == SymbolKind::Constructor);
-        }
-        signals[FileCited] = self.cited.files.get(&file.id()).copied().unwrap_or(0.0);
-        if let Some(depth) = self.cited.frames.iter().position(|frame| frame.node == node.id()) {
-            signals[Frame] = 1.0;
-            signals[InnerFrame] = 1.0 / (depth + 1) as f32;
-        }
-
-        let scale = |count: u32, large: f32| ((1.0 + count as f32).ln() / large.ln()).min(1.0);
-        let runs = is_code(node) && !node.flags().contains(SymbolFlags::DECLARATION);
-        signals[Test] = self.is_unwanted_test(node).into();
-        signals[Aside] = file.is_aside().into();
-        signals[Function] = runs.into();
-        signals[Nested] = node.parent().is_some_and(is_code).into();
-        if runs {
-            let metrics = node.metrics();
-            signals[Size] = scale(self.tables.lengths[node.id().0 as usize].code() as u32, 1000.0);
-            signals[Branches] = scale(u32::from(metrics.branches) + u32::from(metrics.loops), 50.0);
-        }
-        signals[Uses] = scale(node.incoming().len() as u32, 500.0);
-        signals[Private] = (node.visibility() == codeweft_facts::Visibility::Private).into();
-        signals
-    }
-
-    /// The candidates with their sums of words scaled, so that weights suit any query and tree.
-    fn relative(&self, candidates: &[Candidate]) -> Vec<Candidate> {
-        use Signal::*;
-        let is_wanted = |it: &&Candidate| it.signals[Test] == 0.0 && it.signals[Function] > 0.0;
-        let any_wanted = candidates.iter().any(|it| is_wanted(&it));
-        let most = |signal| {
-            let values = candidates
-                .iter()
-                .filter(|it| !any_wanted || is_wanted(it))
-                .map(|it| it.signals[signal]);
-            values.fold(f32::EPSILON, f32::max)
+        let candidate = |node: Node<'_>| {
+            let mut signals = Signals::NONE;
+            self.measure_words(node, &mut signals);
+            self.measure_citations(node, &mut signals);
+            self.measure_shape(node, &mut signals);
+            Candidate { node: node.id(), file: node.file().id(), signals, unit: unit(node) }
         };
-        let mut scales = Signals([1.0; Signal::ALL.len()]);
-        for signal in RELATIVE.into_iter().chain([File, FileTitle]) {
-            scales[signal] = most(signal);
+        nodes.map(candidate).collect()
+    }
+
+    fn measure_words(&self, node: Node<'_>, signals: &mut Signals) {
+        let (text, file) = (self.text.of(node), node.file().id().0 as usize);
+        signals[Signal::Text] = text.all;
+        signals[Signal::Title] = text.title;
+        signals[Signal::Breadth] = text.breadth;
+        signals[Signal::Related] = text.related;
+        signals[Signal::Name] = text.name;
+        signals[Signal::Path] = text.path;
+        signals[Signal::File] = self.text.files[file];
+        signals[Signal::FileTitle] = self.text.file_titles[file];
+        if text.name > 0.0 {
+            signals[Signal::WholeName] = self.text.share_of_name(node.name());
         }
-        let text = scales[Text].max(most(Related));
-        (scales[Text], scales[Related], scales[OwnerText]) = (text, text, text);
-        for signal in [Name, TitleName, Summary, Owner, Path] {
-            scales[signal] = most(signal).max(((8.0) as f32));
+        if let Some(owner) = owner(node).filter(|_| text.type_name > 0.0) {
+            signals[Signal::WholeTypeName] = self.text.share_of_name(owner.name());
         }
-        let mut candidates = candidates.to_vec();
-        for Candidate { signals, .. } in &mut candidates {
-            signals
-                .0
-                .iter_mut()
-                .zip(scales.0)
-                .for_each(|(value, scale)| *value = (*value / scale).min(1.25));
+    }
+
+    fn measure_citations(&self, node: Node<'_>, signals: &mut Signals) {
+        let cited = &self.cited;
+        if let Some(named) = cited.named.get(&node.id()) {
+            signals[Signal::Named] = named.in_title;
+            signals[Signal::NamedInFull] = named.qualified;
         }
-        candidates
+        if let Some(named) = owner(node).and_then(|owner| cited.types.get(&owner.id())) {
+            signals[Signal::TypeNamed] = named.in_title;
+        }
+        signals[Signal::FileCited] = cited.files.get(&node.file().id()).copied().unwrap_or(0.0);
+        if let Some(depth) = cited.frames.iter().position(|frame| frame.node == node.id()) {
+            signals[Signal::Frame] = 1.0;
+            signals[Signal::InnerFrame] = 1.0 / (depth + 1) as f32;
+        }
+    }
+
+    fn measure_shape(&self, node: Node<'_>, signals: &mut Signals) {
+        signals[Signal::Test] = self.is_unwanted_test(node).into();
+        signals[Signal::Aside] = node.file().is_aside().into();
+        signals[Signal::Nested] =
+            node.parent().is_some_and(|it| is_code(it) && is_whole(it)).into();
+        signals[Signal::Private] = (node.visibility() == Visibility::Private).into();
+        let symbols = || unit(node).map(|id| self.graph.node(NodeId(id)));
+        // The weights were fitted where every answer is a function, so a value or a type that a
+        // question asks for is given the shape of a good one.
+        let is_named = signals[Signal::Named] == 1.0 && !self.query.intent.is_report();
+        if !is_code(node)
+            && (self.query.wants.kind(node.kind()) || is_named && node.kind().is_data())
+        {
+            (signals[Signal::Kind], signals[Signal::Size], signals[Signal::Branches]) =
+                (1.0, 1.0, 1.0);
+        } else if symbols().any(is_code) {
+            let decisions =
+                symbols().map(Node::metrics).map(|it| f32::from(it.branches) + f32::from(it.loops));
+            let scale = |count: f32, large: f32| (count.ln_1p() / large.ln()).min(1.0);
+            signals[Signal::Kind] = 1.0;
+            signals[Signal::Size] = scale(self.text.code_length(unit(node)), LARGE);
+            signals[Signal::Branches] = scale(decisions.sum(), INTRICATE);
+        }
     }
 }
 
-fn is_within(path: &str, within: &str) -> bool {
-    path.strip_prefix(within).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+/// What each signal is divided by. Sums of words are measured against the best function's, so that
+/// one set of weights suits any query and tree.
+fn scales(candidates: &[Candidate]) -> Signals {
+    use Signal::{Breadth, File, FileTitle, Kind, Name, Path, Related, Test, Text, Title};
+    let most = |signal| {
+        let values =
+            candidates.iter().map(|it| match it.signals[Test] == 0.0 && it.signals[Kind] > 0.0 {
+                true => it.signals[signal],
+                // Where no function comes near, a weak one must not pass for a full match.
+                false => it.signals[signal] / (HEADROOM * HEADROOM),
+            });
+        values.fold(f32::EPSILON, f32::max)
+    };
+    let mut scales = Signals([1.0; Signal::ALL.len()]);
+    for signal in [Title, Breadth, File, FileTitle] {
+        scales[signal] = most(signal);
+    }
+    for signal in [Name, Path] {
+        scales[signal] = most(signal).max(RARE_WORD);
+    }
+    scales[Text] = most(Text).max(most(Related));
+    scales[Related] = scales[Text];
+    scales
+}
+
+fn scaled(mut signals: Signals, scales: &Signals) -> Signals {
+    for (value, scale) in signals.0.iter_mut().zip(scales.0) {
+        *value = (*value / scale).min(HEADROOM);
+    }
+    signals
 }

@@ -4,7 +4,7 @@ use codeweft_facts::{EdgeKind, Role, SymbolFlags, SymbolKind};
 use codeweft_graph::{File, FileId, Graph, Node, NodeId};
 use rustc_hash::FxHashMap;
 
-use super::owner_of;
+use super::unit::{is_code, owner};
 use crate::index::Tables;
 use crate::query::{Mention, Place, Query};
 use crate::words::{for_each_term, tokens, whole_term};
@@ -15,12 +15,13 @@ const MAX_NAMESAKES: usize = 40;
 const MAX_SCANNED: usize = 2000;
 /// How many levels of supertypes share in the mention of a type.
 const MAX_ANCESTRY: usize = 4;
+/// What is left of a mention for a plain word, for a module's file, and for each supertype.
+const INDIRECT: f32 = 0.5;
 
 /// How strongly the query names a symbol, each from 0 to 1.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Named {
     pub(super) anywhere: f32,
-    pub(super) in_prose: f32,
     pub(super) in_title: f32,
     /// With its type or module before it.
     pub(super) qualified: f32,
@@ -46,12 +47,12 @@ pub(super) struct Cited {
 impl Cited {
     pub(super) fn new(tables: Tables<'_>, graph: &Graph, query: &Query) -> Self {
         let mut cited = Self::default();
-        query.mentions.iter().for_each(|mention| cited.add_mention(tables, graph, mention));
+        query.mentions.iter().for_each(|mention| cited.add_mention(graph, mention));
         query.places.iter().for_each(|place| cited.add_place(tables, graph, place));
         cited
     }
 
-    fn add_mention(&mut self, tables: Tables<'_>, graph: &Graph, mention: &Mention) {
+    fn add_mention(&mut self, graph: &Graph, mention: &Mention) {
         let namesakes = graph.nodes_named(&mention.name).take(MAX_SCANNED);
         let mut nodes: Vec<Node<'_>> = namesakes.filter(|&node| is_definition(node)).collect();
         if nodes.iter().any(|node| node.role() == Role::Production) {
@@ -63,37 +64,25 @@ impl Cited {
         if nodes.is_empty() || nodes.len() > MAX_NAMESAKES {
             return;
         }
-        // A name that stands all over the tree, such as `print`, is seldom the subject.
-        let postings = whole_term(&mention.name).and_then(|term| tables.postings(term));
-        let most = (tables.lengths.len() as f32 + 1.0).ln();
-        let rarity = postings.map_or(0.2, |it| tables.rarity(it) / most);
-        let certainty = if mention.is_code { 1.0 } else { ((0.5) as f32) };
-        let share = certainty / (nodes.len() as f32).powf(((0.5) as f32));
-        let strength = share * if is_qualified { 1.0 } else { rarity.powf(((1.0) as f32)) };
+        let certainty = if mention.is_code { 1.0 } else { INDIRECT };
+        let strength = certainty / (nodes.len() as f32).cbrt();
         let when = |condition| if condition { strength } else { 0.0 };
         let named = Named {
             anywhere: strength,
-            in_prose: when(mention.in_prose),
             in_title: when(mention.in_title),
             qualified: when(is_qualified),
         };
         for node in nodes {
             if node.is_file() {
                 if mention.is_code {
-                    raise(
-                        self.files.entry(node.file().id()).or_default(),
-                        strength * ((0.5) as f32),
-                    );
+                    raise(self.files.entry(node.file().id()).or_default(), strength * INDIRECT);
                 }
                 continue;
             }
             self.named.entry(node.id()).or_default().raise(named, 1.0);
             if node.kind().is_type() {
                 for (level, ancestor) in ancestry(node) {
-                    self.types
-                        .entry(ancestor.id())
-                        .or_default()
-                        .raise(named, ((0.5) as f32).powi(level));
+                    self.types.entry(ancestor.id()).or_default().raise(named, INDIRECT.powi(level));
                 }
             }
         }
@@ -125,7 +114,6 @@ impl Cited {
 impl Named {
     fn raise(&mut self, to: Self, scale: f32) {
         raise(&mut self.anywhere, to.anywhere * scale);
-        raise(&mut self.in_prose, to.in_prose * scale);
         raise(&mut self.in_title, to.in_title * scale);
         raise(&mut self.qualified, to.qualified * scale);
     }
@@ -155,14 +143,14 @@ pub(super) fn qualified_by<'g>(
     // An instance is often named after its type: `query_set.filter`.
     let term = whole_term(qualifier);
     let is_called = |name: &str| name.eq_ignore_ascii_case(qualifier) || whole_term(name) == term;
-    let members = select(&|node| owner_of(node).is_some_and(|owner| is_called(owner.name())));
+    let members = select(&|node| owner(node).is_some_and(|owner| is_called(owner.name())));
     if !members.is_empty() {
         return members;
     }
     let types = graph.nodes_named(qualifier).filter(|node| node.kind().is_type());
     let mut inherited = types.take(MAX_NAMESAKES).flat_map(ancestry);
     let inherited = inherited.find_map(|(_, ancestor)| {
-        Some(select(&|node| owner_of(node) == Some(ancestor))).filter(|it| !it.is_empty())
+        Some(select(&|node| owner(node) == Some(ancestor))).filter(|it| !it.is_empty())
     });
     inherited.unwrap_or_else(|| {
         let is_in_module = |node: Node<'_>| {
@@ -173,7 +161,7 @@ pub(super) fn qualified_by<'g>(
                 .take(2)
                 .any(|it| it == qualifier)
         };
-        select(&|node| owner_of(node).is_none() && is_in_module(node))
+        select(&|node| owner(node).is_none() && is_in_module(node))
     })
 }
 
@@ -196,12 +184,12 @@ fn ancestry(node: Node<'_>) -> Vec<(i32, Node<'_>)> {
 fn files_at<'g>(tables: Tables<'_>, graph: &'g Graph, path: &str) -> Vec<File<'g>> {
     let name = path.rsplit('/').next().unwrap_or(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let mut rarest = None;
+    let mut last = None;
     for (_, token) in tokens(stem).filter(|(_, token)| token.len() > 1) {
-        for_each_term(token, |term| rarest = Some(term.in_path()));
+        for_each_term(token, |term| last = Some(term.in_path()));
     }
     let mut files = Vec::new();
-    match rarest {
+    match last {
         Some(term) => tables.postings(term).into_iter().for_each(|postings| {
             postings.for_each(|file, _, _| files.push(graph.file(FileId(file))));
         }),
@@ -227,12 +215,12 @@ fn function_named<'g>(file: File<'g>, place: &Place) -> Option<Node<'g>> {
     let line = place.line.unwrap_or(0);
     let distance = |node: &Node<'_>| {
         let is_other_type =
-            owner_of(*node).is_some_and(|it| !place.names.iter().any(|name| name == it.name()));
+            owner(*node).is_some_and(|it| !place.names.iter().any(|name| name == it.name()));
         let lines = node.start_line().saturating_sub(line) + line.saturating_sub(node.end_line());
         (lines > 0 && is_other_type, lines)
     };
     place.names.iter().find_map(|name| {
-        let functions = file.nodes().filter(|node| super::is_code(*node) && node.name() == name);
+        let functions = file.nodes().filter(|node| is_code(*node) && node.name() == name);
         functions.min_by_key(distance)
     })
 }
@@ -240,6 +228,6 @@ fn function_named<'g>(file: File<'g>, place: &Place) -> Option<Node<'g>> {
 /// The innermost function or else symbol around a line.
 fn enclosing(file: File<'_>, line: u32) -> Node<'_> {
     let around = file.nodes().filter(|node| (node.start_line()..=node.end_line()).contains(&line));
-    let function = around.clone().rfind(|&node| super::is_code(node));
+    let function = around.clone().rfind(|&node| is_code(node));
     function.or_else(|| around.clone().next_back()).unwrap_or(file.node())
 }

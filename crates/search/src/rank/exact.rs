@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use codeweft_facts::{Role, SymbolFlags, SymbolKind};
 use codeweft_graph::{Node, NodeId};
 
-use super::candidates::{Candidate, Ranking};
+use super::candidates::Ranking;
 use super::cited::qualified_by;
+use super::signals::Candidate;
 use crate::Intent;
 use crate::words::{split, tokens};
 
@@ -46,27 +47,31 @@ pub(super) fn exact<'a>(
     exact
 }
 
-/// The definitions of the name, then those that spell it in another case or style.
+/// The definitions of the name, or else those that spell it in another case or style.
 fn by_name<'a>(ranking: &Ranking<'a>, candidates: &[Candidate]) -> Vec<(Node<'a>, &'static str)> {
     let graph = ranking.graph;
     let text = ranking.query.text.trim_matches(['`', '"', '\'']).trim_end_matches(['(', ')', '!']);
     let (qualifier, name) = text.rsplit_once(['.', ':', '#']).unwrap_or(("", text));
+    // Some names hold dots themselves.
+    let is_whole = graph.nodes_named(text).next().is_some();
+    let (qualifier, name) = if is_whole { ("", text) } else { (qualifier, name) };
     let qualifier = tokens(qualifier).last().map_or("", |(_, last)| last);
     let narrow = |mut nodes: Vec<Node<'a>>| {
-        nodes.retain(|node| node.kind() != SymbolKind::Impl);
+        nodes.retain(|&node| node.kind() != SymbolKind::Impl && ranking.allows(node));
         let mut nodes =
             if qualifier.is_empty() { nodes } else { qualified_by(graph, &nodes, qualifier) };
         nodes.sort_by_cached_key(|&node| precedence(node));
         nodes
     };
     let same = narrow(graph.nodes_named(name).collect());
+    if !same.is_empty() {
+        return same.into_iter().map(|node| (node, "exact name")).collect();
+    }
     let spelling = |name: &str| split(name).collect::<String>().to_lowercase();
     let wanted = spelling(name);
     let others = candidates.iter().map(|candidate| graph.node(candidate.node));
-    let similar = others.filter(|node| node.name() != name && spelling(node.name()) == wanted);
-    let similar =
-        narrow(similar.collect()).into_iter().map(|node| (node, "same name but for its case"));
-    same.into_iter().map(|node| (node, "exact name")).chain(similar).collect()
+    let similar = others.filter(|node| spelling(node.name()) == wanted);
+    narrow(similar.collect()).into_iter().map(|node| (node, "that name in another style")).collect()
 }
 
 /// Of namesakes, the least is the one most likely meant.

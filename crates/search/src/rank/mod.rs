@@ -9,15 +9,14 @@ mod cited;
 mod exact;
 mod signals;
 mod text;
+mod unit;
 mod walk;
 
-use codeweft_facts::SymbolKind;
 use codeweft_graph::{Graph, Node, NodeId};
 use rustc_hash::FxHashSet;
 
-pub use self::candidates::Candidate;
 use self::candidates::Ranking;
-pub use self::signals::{Signal, Signals, Weights};
+pub use self::signals::{Candidate, Signal, Signals, Weights};
 use crate::{Query, SearchIndex};
 
 /// A symbol that matches a query.
@@ -42,9 +41,9 @@ impl SearchIndex {
     pub fn find(&self, graph: &Graph, query: &Query, within: &str, limit: usize) -> Vec<Hit> {
         let Some(mut ranking) = self.ranking(graph, query, within) else { return Vec::new() };
         let candidates = ranking.candidates(limit);
-        let weights = Weights::FITTED.of(query.intent);
-        let score = |it: &Candidate| it.signals.score(weights);
-        let scored = best(candidates.iter().map(|it| (it.node, score(it))).collect(), usize::MAX);
+        let scored = Weights::FITTED.rank(query.intent, &candidates);
+        let scored: Vec<_> =
+            scored.into_iter().map(|(at, score)| (candidates[at].node, score)).collect();
 
         let above_all = scored.first().map_or(0.0, |&(_, top)| top + 1.0);
         let exact = exact::exact(&ranking, &candidates);
@@ -71,7 +70,7 @@ impl SearchIndex {
         &'a self,
         graph: &'a Graph,
         query: &'a Query,
-        within: &str,
+        within: &'a str,
     ) -> Option<Ranking<'a>> {
         let tables = self.tables()?;
         let fits = tables.lengths.len() == graph.nodes().len()
@@ -103,7 +102,7 @@ fn reason(ranking: &Ranking<'_>, node: Node<'_>) -> String {
         reasons.push(words.join(", "));
     }
     let neighbour = ranking.reached.get(&node.id()).and_then(|reached| reached.neighbour);
-    match neighbour.map(|(neighbour, _)| ranking.graph.node(neighbour)) {
+    match neighbour.map(|neighbour| ranking.graph.node(neighbour)) {
         Some(other) if words.len() < 2 && reasons.len() == words.len() => {
             let is_used = other.outgoing().any(|edge| edge.target() == node);
             let relation = if is_used { "used by" } else { "uses" };
@@ -124,18 +123,4 @@ fn best(mut scored: Vec<(NodeId, f32)>, count: usize) -> Vec<(NodeId, f32)> {
     }
     scored.sort_unstable_by(order);
     scored
-}
-
-/// The type that a symbol is a member of.
-fn owner_of(node: Node<'_>) -> Option<Node<'_>> {
-    node.container().or_else(|| {
-        node.parent().filter(|it| {
-            it.kind().is_type() || it.kind() == SymbolKind::Impl || it.kind().is_data()
-        })
-    })
-}
-
-/// Whether a symbol has a body that runs.
-fn is_code(node: Node<'_>) -> bool {
-    node.kind().is_function() || matches!(node.kind(), SymbolKind::Property | SymbolKind::Test)
 }

@@ -3,7 +3,10 @@
 //! A symbol's score is the weighted sum of its signals, each of which lies between 0 and about 1.
 //! The weights are fitted by `examples/ablation`, which prints the numbers of this table.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
+
+use codeweft_graph::{FileId, NodeId};
+use rustc_hash::FxHashMap;
 
 use crate::Intent;
 
@@ -22,79 +25,66 @@ macro_rules! signals {
 
         impl Weights {
             /// The weights that `find` uses.
-            pub const FITTED: Self =
-                Self { question: Signals([$($question,)*]), report: Signals([$($report,)*]) };
+            pub const FITTED: Self = Self {
+                question: Signals([$($question,)*]),
+                report: Signals([$($report,)*]),
+                same_file: 0.1,
+            };
         }
     };
 }
 
 signals! {
-    /// BM25 over name, summary, doc, code, owner and path, relative to the best symbol's.
-    Text = [5.0, 4.0],
-    /// The same for the first line of a report.
-    Title = [0.0, 1.5],
+    /// BM25 over its name, summary, doc, code, type and path.
+    Text = [1.5, 1.9],
+    /// The same for the query's first line.
+    Title = [1.7, 2.1],
     /// How many of the query's words it holds, by their rarity.
-    Breadth = [0.0, 0.0],
-    /// What abbreviations and synonyms add.
-    Related = [3.0, 0.0],
+    Breadth = [2.4, 1.9],
+    /// What abbreviations and synonyms add to `Text`.
+    Related = [0.5, 0.4],
     /// The query's words in its name.
-    Name = [0.5, 0.5],
-    /// x
-    TitleName = [0.0, 0.0],
+    Name = [0.0, 0.8],
     /// The share of its name that the query says.
-    WholeName = [0.5, 0.5],
-    /// The query's words in its summary.
-    Summary = [0.0, 0.0],
-    /// The query's words in the name of its type.
-    Owner = [0.0, 0.0],
-    /// x
-    OwnerText = [0.0, 0.0],
+    WholeName = [0.1, 0.5],
+    /// The share of its type's name that the query says.
+    WholeTypeName = [0.9, 1.0],
     /// The query's words in its path.
-    Path = [0.0, 0.0],
+    Path = [0.9, 0.7],
     /// BM25 of its whole file.
-    File = [1.0, 2.0],
-    /// x
-    FileTitle = [0.0, 0.0],
-    /// The query names it.
-    Named = [1.0, 1.0],
-    /// The query names it outside code and output.
-    NamedInProse = [0.0, 0.5],
+    File = [1.6, 1.4],
+    /// The same for the query's first line.
+    FileTitle = [1.9, 1.8],
     /// The first line names it.
-    NamedInTitle = [1.0, 1.0],
-    /// The query names it with its type or module.
-    NamedInFull = [1.0, 1.0],
-    /// The query names its type, or a subtype of that.
-    TypeNamed = [0.5, 0.5],
-    /// The first line does.
-    TypeNamedInTitle = [0.5, 0.5],
+    Named = [1.2, 1.2],
+    /// The query names it after its type or module.
+    NamedInFull = [1.7, 1.7],
+    /// The first line names its type, or a subtype of that.
+    TypeNamed = [1.1, 1.1],
     /// The query cites its file or module.
-    FileCited = [1.0, 1.0],
+    FileCited = [0.5, 0.7],
     /// It is a frame of a stack trace.
-    Frame = [0.5, 0.5],
+    Frame = [1.4, 2.0],
     /// How near that frame is to the innermost.
-    InnerFrame = [1.0, 1.0],
+    InnerFrame = [0.6, 0.9],
     /// Personalised PageRank from the symbols that match best.
-    Walk = [1.0, 1.0],
-    /// x
-    TestWalk = [0.0, 0.0],
+    Walk = [2.9, 2.7],
+    /// One of those calls it, and few others do.
+    Callee = [1.3, 1.5],
     /// It is a test, or there for tests, and the query does not ask for those.
-    Test = [-4.0, -4.0],
+    Test = [-2.9, -2.7],
     /// It lies among examples, benchmarks, documentation or copied code.
-    Aside = [-2.0, -2.0],
-    /// It is code that runs, and not a type, a value or a declaration.
-    Function = [2.0, 2.0],
+    Aside = [-0.7, -0.6],
+    /// It is code that can be read as a whole, or of the kind that the query asks for.
+    Kind = [1.4, 1.4],
     /// It is defined inside a function.
-    Nested = [0.0, 0.0],
-    /// The logarithm of its number of lines of code.
-    Size = [1.0, 1.0],
+    Nested = [-0.5, -0.5],
+    /// It is private, as the code that does the work often is.
+    Private = [0.5, 0.2],
+    /// The logarithm of its number of terms.
+    Size = [1.3, 0.9],
     /// The logarithm of its number of decisions.
-    Branches = [0.0, 0.0],
-    /// The logarithm of its number of uses.
-    Uses = [0.0, 0.0],
-    /// x
-    Private = [0.0, 0.0],
-    /// x
-    Ctor = [0.0, 0.0],
+    Branches = [2.7, 1.7],
 }
 
 /// A number for each [`Signal`].
@@ -125,6 +115,19 @@ impl IndexMut<Signal> for Signals {
     }
 }
 
+/// A symbol that may be a hit.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// The symbol.
+    pub node: NodeId,
+    /// Its file.
+    pub file: FileId,
+    /// What speaks for and against it.
+    pub signals: Signals,
+    /// The ids of the symbols that it stands for, its own first.
+    pub(super) unit: Range<u32>,
+}
+
 /// The weight of each signal, for short queries and for long ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weights {
@@ -132,14 +135,35 @@ pub struct Weights {
     pub question: Signals,
     /// For an issue or a stack trace.
     pub report: Signals,
+    /// What a hit loses for each better one in its file. Whoever reads on past those is more
+    /// likely to need another file.
+    pub same_file: f32,
 }
 
 impl Weights {
     /// The weights for one kind of query.
     pub fn of(&self, intent: Intent) -> &Signals {
-        match intent {
-            Intent::Name | Intent::Location | Intent::Behaviour => &self.question,
-            Intent::Issue | Intent::Trace => &self.report,
-        }
+        if intent.is_report() { &self.report } else { &self.question }
+    }
+
+    /// The positions of the candidates with their scores, best first. One that lies in a better
+    /// one, or holds it, is left out.
+    pub fn rank(&self, intent: Intent, candidates: &[Candidate]) -> Vec<(usize, f32)> {
+        let best_first =
+            |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        let scores = candidates.iter().map(|it| it.signals.score(self.of(intent)));
+        let mut ranked: Vec<_> = scores.enumerate().collect();
+        ranked.sort_unstable_by(best_first);
+        let mut taken = FxHashMap::<FileId, Vec<&Range<u32>>>::default();
+        ranked.retain_mut(|(position, score)| {
+            let Candidate { file, unit, .. } = &candidates[*position];
+            let better = taken.entry(*file).or_default();
+            *score -= self.same_file * better.len() as f32;
+            let is_new = better.iter().all(|it| it.end <= unit.start || unit.end <= it.start);
+            better.extend(is_new.then_some(unit));
+            is_new
+        });
+        ranked.sort_unstable_by(best_first);
+        ranked
     }
 }

@@ -1,42 +1,43 @@
 //! BM25 over the fields of a symbol, and over whole files.
+//!
+//! One pass over the postings scores every symbol by its own text, which is enough to choose
+//! candidates. Only those get the full score, with their inner symbols, their type and their path.
 
-use codeweft_graph::{Node, NodeId};
+use std::ops::Range;
 
-use super::owner_of;
-use crate::index::{Postings, Tables};
+use codeweft_graph::Node;
+
+use super::unit::{owner, unit};
+use crate::index::{Postings, Tables, idf};
 use crate::postings::{Counts, Field};
 use crate::query::{Query, Word};
 use crate::words::{Term, part, split};
 
 /// The words of a long report beyond its most telling ones add only time.
-const MAX_WORDS: usize = 160;
+const MOST_WORDS: usize = 64;
 
-#[derive(Clone, Copy)]
-struct P {
-    k: f32,
-    name: f32,
-    summary: f32,
-    doc: f32,
-    b: f32,
-    bd: f32,
-    owner: f32,
-    path: f32,
-    fk: f32,
-    fb: f32,
-    fname: f32,
-    fpath: f32,
-    namefloor: f32,
-}
+/// BM25's `k1` and `b`, for symbols and for files.
+const SATURATION: f32 = 1.6;
+const LENGTH_EFFECT: f32 = 0.75;
+const FILE_LENGTH_EFFECT: f32 = 0.9;
+
+/// What an occurrence counts in each place, beside one in code.
+const IN_NAME: f32 = 3.0;
+const IN_SUMMARY: f32 = 1.0;
+const IN_DOC: f32 = 0.7;
+/// The same for a file, where a definition's name or the path must outweigh many uses.
+const IN_NAME_OF_FILE: f32 = 6.0;
+const IN_PATH_OF_FILE: f32 = 3.0;
 
 /// The occurrences of one term that can stand for a word of the query.
 struct Occurrences {
+    term: Term,
     /// What one symbol can earn from it at most.
     worth: f32,
     /// Ordered by node.
     in_symbols: Vec<(u32, Counts)>,
     /// Ordered by file.
     in_paths: Vec<(u32, Counts)>,
-    term: Term,
 }
 
 struct Sought<'q> {
@@ -49,65 +50,55 @@ struct Sought<'q> {
 pub(super) struct TextScores<'a> {
     tables: Tables<'a>,
     sought: Vec<Sought<'a>>,
-    /// By node, from its own text alone. It picks the candidates.
+    /// By node, from its own text alone.
     pub(super) symbols: Vec<f32>,
-    /// By file.
+    /// By file, for all words and for those of the title.
     pub(super) files: Vec<f32>,
     pub(super) file_titles: Vec<f32>,
-    p: P,
 }
 
 /// How one symbol matches the words of a query.
 #[derive(Default)]
 pub(super) struct TextMatch {
-    /// BM25 over all fields.
+    /// BM25 over all fields, for all words and for those of the title.
     pub(super) all: f32,
-    /// The same, for the words of the title.
     pub(super) title: f32,
-    /// The worth of the words that it holds, however often.
-    pub(super) breadth: f32,
-    /// The worth of the words in its name, its owner's name, its summary and its path.
-    pub(super) name: f32,
-    pub(super) owner: f32,
-    pub(super) summary: f32,
-    pub(super) path: f32,
-    pub(super) title_name: f32,
     /// What related words add to `all`.
     pub(super) related: f32,
+    /// The worth of the words that it holds anywhere, in its name, its type's name and its path.
+    pub(super) breadth: f32,
+    pub(super) name: f32,
+    pub(super) type_name: f32,
+    pub(super) path: f32,
+}
+
+/// How one symbol matches one word, by the best of the word's terms.
+#[derive(Clone, Copy, Default)]
+struct WordMatch {
+    score: f32,
+    /// The score of the word itself.
+    literal: f32,
+    worth: f32,
+    in_name: f32,
+    in_type_name: f32,
+    in_path: f32,
 }
 
 impl<'a> TextScores<'a> {
     pub(super) fn new(tables: Tables<'a>, query: &'a Query) -> Self {
-        let p = P {
-            k: ((1.2) as f32),
-            name: ((3.0) as f32),
-            summary: ((1.0) as f32),
-            doc: ((0.7) as f32),
-            b: ((0.75) as f32),
-            bd: ((0.75) as f32),
-            owner: ((1.0) as f32),
-            path: ((1.0) as f32),
-            fk: ((1.5) as f32),
-            fb: ((0.75) as f32),
-            fname: ((3.0) as f32),
-            fpath: ((3.0) as f32),
-            namefloor: 0.0,
-        };
-        let _ = p.namefloor;
-        let symbols = vec![0.0; tables.lengths.len()];
-        let files = vec![0.0; tables.files.len()];
+        let (symbols, files) = (vec![0.0; tables.lengths.len()], vec![0.0; tables.files.len()]);
         let mut scores =
-            Self { tables, sought: Vec::new(), symbols, file_titles: files.clone(), files, p };
+            Self { tables, sought: Vec::new(), symbols, file_titles: files.clone(), files };
         for word in telling_words(tables, query) {
-            let own = tables.postings(word.term);
             // A related word must not earn more than the word itself would.
-            let ceiling = own.map_or(f32::MAX, |postings| tables.rarity(postings));
-            let terms = [(word.term, 1.0)].into_iter().chain(word.related.iter().copied());
-            let terms = terms.filter_map(|(term, share)| {
+            let ceiling = tables.postings(word.term).map_or(f32::MAX, |it| tables.rarity(it));
+            let terms = word.terms().filter_map(|(term, share)| {
                 let postings = tables.postings(term)?;
                 let weight = word.weight() * share;
                 let worth = weight * tables.rarity(postings).min(ceiling);
-                Some(scores.add(term, postings, weight, worth, word.in_title))
+                let (occurrences, in_files) = scores.add_to_symbols(term, postings, worth);
+                scores.add_to_files(&in_files, &occurrences.in_paths, weight, word.in_title);
+                Some(occurrences)
             });
             let terms = terms.collect();
             scores.sought.push(Sought { word, terms });
@@ -115,24 +106,25 @@ impl<'a> TextScores<'a> {
         scores
     }
 
-    /// Reads the occurrences of a term, and adds them to the scores of symbols and files.
-    fn add(
+    /// Gives the occurrences of a term, and its weighted count in each file that has any.
+    fn add_to_symbols(
         &mut self,
         term: Term,
         postings: Postings<'_>,
-        weight: f32,
         worth: f32,
-        in_title: bool,
-    ) -> Occurrences {
-        let mut in_symbols = Vec::with_capacity(postings.symbol_count as usize);
+    ) -> (Occurrences, Vec<(u32, f32)>) {
+        let mut in_symbols =
+            Vec::with_capacity(self.symbols.len().min(postings.symbol_count as usize));
         let mut in_files: Vec<(u32, f32)> = Vec::new();
         postings.for_each(|file, node, counts| {
-            let frequency = self.frequency(node, counts);
-            let Some(score) = self.symbols.get_mut(node as usize) else { return };
-            *score += worth * frequency / (frequency + self.p.k);
+            let Some(lengths) = self.tables.lengths.get(node as usize) else { return };
+            let count = |field| f32::from(counts.get(field));
+            let frequency =
+                self.frequency(counts, lengths.doc(), count(Field::Code), lengths.code());
+            self.symbols[node as usize] += worth * saturated(frequency);
             in_symbols.push((node, counts));
-            let count = f32::from(counts.get(Field::Code) + counts.get(Field::Doc))
-                + self.p.fname * f32::from(counts.get(Field::Name));
+            let count =
+                count(Field::Code) + count(Field::Doc) + IN_NAME_OF_FILE * count(Field::Name);
             match in_files.last_mut() {
                 Some((last, sum)) if *last == file => *sum += count,
                 _ => in_files.push((file, count)),
@@ -142,60 +134,74 @@ impl<'a> TextScores<'a> {
         if let Some(postings) = self.tables.postings(term.in_path()) {
             postings.for_each(|file, _, counts| in_paths.push((file, counts)));
         }
+        (Occurrences { term, worth, in_symbols, in_paths }, in_files)
+    }
 
-        let file_worth = weight * idf(self.files.len(), in_files.len());
-        for (file, count) in in_files {
+    fn add_to_files(
+        &mut self,
+        in_files: &[(u32, f32)],
+        in_paths: &[(u32, Counts)],
+        weight: f32,
+        in_title: bool,
+    ) {
+        let worth = weight * idf(self.files.len(), in_files.len());
+        for &(file, count) in in_files {
             let length = self.tables.files[file as usize].length.get();
             let relative = length / self.tables.header.mean_file.get();
-            let frequency = count / (1.0 - self.p.fb + self.p.fb * relative)
-                + self.p.fpath * path_frequency(look_up(&in_paths, file));
-            let score = file_worth * frequency / (frequency + self.p.fk);
+            let frequency = count / (1.0 - FILE_LENGTH_EFFECT + FILE_LENGTH_EFFECT * relative)
+                + IN_PATH_OF_FILE * path_frequency(look_up(in_paths, file));
+            let score = worth * saturated(frequency);
             self.files[file as usize] += score;
-            if in_title {
-                self.file_titles[file as usize] += score;
-            }
+            self.file_titles[file as usize] += if in_title { score } else { 0.0 };
         }
-        Occurrences { worth, in_symbols, in_paths, term }
     }
 
-    /// The count of a term in a symbol's own fields, each weighted and scaled by its length.
+    /// The count of a term in a symbol's fields, each weighted and scaled by its length.
     #[inline]
-    fn frequency(&self, node: u32, counts: Counts) -> f32 {
-        let lengths = self.tables.lengths.get(node as usize).copied().unwrap_or_default();
+    fn frequency(&self, counts: Counts, doc_length: f32, in_code: f32, code_length: f32) -> f32 {
         let count = |field| f32::from(counts.get(field));
+        let scale = |length: f32, mean: f32| 1.0 - LENGTH_EFFECT + LENGTH_EFFECT * length / mean;
         let header = self.tables.header;
-        let p = &self.p;
-        let code = 1.0 - p.b + p.b * lengths.code() / header.mean_code.get();
-        let doc = 1.0 - p.bd + p.bd * lengths.doc() / header.mean_doc.get();
-        p.name * count(Field::Name)
-            + p.summary * count(Field::Summary)
-            + p.doc * count(Field::Doc) / doc
-            + count(Field::Code) / code
+        IN_NAME * count(Field::Name)
+            + IN_SUMMARY * count(Field::Summary)
+            + IN_DOC * count(Field::Doc) / scale(doc_length, header.mean_doc.get())
+            + in_code / scale(code_length, header.mean_code.get())
     }
 
-    /// Calls `each` for every word that a symbol, its owner's name or its path holds.
+    /// The number of terms in the code of some symbols.
+    pub(super) fn code_length(&self, ids: Range<u32>) -> f32 {
+        ids.map(|id| self.tables.lengths[id as usize].code()).sum()
+    }
+
+    /// Calls `each` for every word that a symbol, its type's name or its path holds.
     fn for_each_match(&self, node: Node<'_>, mut each: impl FnMut(&'a Word, WordMatch)) {
-        let (NodeId(id), file) = (node.id(), node.file().id().0);
-        let owner = owner_of(node).map(|owner| owner.id().0);
+        let (unit, file) = (unit(node), node.file().id().0);
+        let owner = owner(node).map(|owner| owner.id().0);
+        let doc_length = self.tables.lengths[unit.start as usize].doc();
+        let code_length = self.code_length(unit.clone());
         for sought in &self.sought {
             let mut best = WordMatch::default();
-            let mut literal = 0.0;
             for term in &sought.terms {
-                let own = look_up(&term.in_symbols, id);
-                let in_owner = owner.map_or(0, |it| look_up(&term.in_symbols, it).get(Field::Name));
+                let from =
+                    &term.in_symbols[term.in_symbols.partition_point(|it| it.0 < unit.start)..];
+                let (mut own, mut in_code) = (Counts::default(), 0.0);
+                for &(id, counts) in from.iter().take_while(|it| it.0 < unit.end) {
+                    in_code += f32::from(counts.get(Field::Code));
+                    match id == unit.start {
+                        true => own = counts,
+                        false => in_code += f32::from(counts.get(Field::Doc).min(1)),
+                    }
+                }
+                let of_owner = owner.map(|owner| look_up(&term.in_symbols, owner));
+                let in_type_name = f32::from(of_owner.unwrap_or_default().get(Field::Name));
                 let in_path = path_frequency(look_up(&term.in_paths, file));
-                if own == Counts::default() && in_owner == 0 && in_path == 0.0 {
-                    continue;
-                }
-                let frequency = self.frequency(id, own)
-                    + self.p.owner * f32::from(in_owner)
-                    + self.p.path * in_path;
-                let score = term.worth * frequency / (frequency + self.p.k);
-                if term.term == sought.word.term {
-                    literal = score;
-                }
+                let frequency = self.frequency(own, doc_length, in_code, code_length);
+                let (score, worth) =
+                    (term.worth * saturated(frequency + in_type_name + in_path), term.worth);
                 if score > best.score {
-                    best = WordMatch { score, literal, worth: term.worth, own, in_owner, in_path };
+                    let literal = if term.term == sought.word.term { score } else { best.literal };
+                    let in_name = f32::from(own.get(Field::Name));
+                    best = WordMatch { score, literal, worth, in_name, in_type_name, in_path };
                 }
             }
             if best.score > 0.0 {
@@ -208,14 +214,11 @@ impl<'a> TextScores<'a> {
         let mut sums = TextMatch::default();
         self.for_each_match(node, |word, it| {
             sums.all += it.literal;
-            sums.related += it.score - it.literal;
             sums.title += if word.in_title { it.literal } else { 0.0 };
+            sums.related += it.score - it.literal;
             sums.breadth += it.worth;
-            sums.name += it.worth * f32::from(it.own.get(Field::Name));
-            sums.title_name +=
-                if word.in_title { it.worth * f32::from(it.own.get(Field::Name)) } else { 0.0 };
-            sums.summary += it.worth * f32::from(it.own.get(Field::Summary));
-            sums.owner += it.worth * f32::from(it.in_owner);
+            sums.name += it.worth * it.in_name;
+            sums.type_name += it.worth * it.in_type_name;
             sums.path += it.worth * it.in_path;
         });
         sums
@@ -242,25 +245,19 @@ impl<'a> TextScores<'a> {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct WordMatch {
-    score: f32,
-    /// The score without related words.
-    literal: f32,
-    worth: f32,
-    own: Counts,
-    in_owner: u8,
-    in_path: f32,
-}
-
-fn telling_words<'q>(tables: Tables<'_>, query: &'q Query) -> Vec<&'q Word> {
+/// The words of the title, then the rarest and most repeated of the others.
+fn telling_words<'q>(tables: Tables<'_>, query: &'q Query) -> impl Iterator<Item = &'q Word> {
     let worth = |word: &Word| match tables.postings(word.term) {
         Some(postings) => Some(word.weight() * tables.rarity(postings)),
         None => (!word.related.is_empty()).then_some(0.0),
     };
     let mut words: Vec<_> = query.words.iter().filter_map(|it| Some((worth(it)?, it))).collect();
     words.sort_by(|a, b| b.1.in_title.cmp(&a.1.in_title).then(b.0.total_cmp(&a.0)));
-    words.into_iter().take(((MAX_WORDS as f32) as f32) as usize).map(|(_, word)| word).collect()
+    words.into_iter().take(MOST_WORDS).map(|(_, word)| word)
+}
+
+fn saturated(frequency: f32) -> f32 {
+    frequency / (frequency + SATURATION)
 }
 
 fn look_up(occurrences: &[(u32, Counts)], id: u32) -> Counts {
@@ -274,16 +271,5 @@ fn path_frequency(counts: Counts) -> f32 {
         (0, 0) => 0.0,
         (0, _) => 0.5,
         _ => 1.0,
-    }
-}
-
-fn idf(total: usize, holders: usize) -> f32 {
-    ((total.max(holders) as f32 + 1.0) / (holders as f32 + 0.5)).ln()
-}
-
-impl Tables<'_> {
-    /// The inverse document frequency of a term among symbols.
-    pub(crate) fn rarity(self, postings: Postings<'_>) -> f32 {
-        idf(self.lengths.len(), postings.symbol_count as usize)
     }
 }
