@@ -53,11 +53,17 @@ pub(super) fn hubs<'g>(graph: &'g Graph, path: &str) -> Vec<Hub<'g>> {
     steps.sort_unstable();
     steps.dedup();
 
+    // The walk restarts in a random file, so that one with a long table has no louder voice.
+    let mut in_file = vec![0.0; graph.files().len()];
+    units.iter().for_each(|unit| in_file[unit.file().id().0 as usize] += 1.0);
+    let restarts: Vec<f32> =
+        units.iter().map(|unit| 1.0 / in_file[unit.file().id().0 as usize]).collect();
     let ranks =
-        page_rank(units.len(), steps.iter().map(|&(to, _, from)| (from as usize, to as usize)));
+        page_rank(&restarts, steps.iter().map(|&(to, _, from)| (from as usize, to as usize)));
     let hubs = steps.chunk_by(|a, b| a.0 == b.0).map(|uses| {
         let (unit, files) = (uses[0].0 as usize, uses.chunk_by(|a, b| a.1 == b.1).count() as u32);
-        (ranks[unit], Hub { node: units[unit], files })
+        // Many callers in a few files, such as the cases of one table, make no hub.
+        (ranks[unit] * (files as f32).sqrt(), Hub { node: units[unit], files })
     });
     let mut hubs: Vec<_> =
         hubs.filter(|(_, hub)| hub.files > 1 && is_within(hub.node.file().path(), path)).collect();
@@ -65,14 +71,14 @@ pub(super) fn hubs<'g>(graph: &'g Graph, path: &str) -> Vec<Hub<'g>> {
     hubs.into_iter().take(MOST_HUBS).map(|(_, hub)| hub).collect()
 }
 
-/// The rank of each of `count` items, given the steps between them.
-fn page_rank(count: usize, steps: impl Iterator<Item = (usize, usize)> + Clone) -> Vec<f32> {
+/// The rank of each item, given how often the walk restarts there and the steps between them.
+fn page_rank(restarts: &[f32], steps: impl Iterator<Item = (usize, usize)> + Clone) -> Vec<f32> {
     // Each item keeps one step for itself, so that a lone dependency does not inherit all its rank.
-    let mut degrees = vec![1.0_f32; count];
+    let mut degrees = vec![1.0_f32; restarts.len()];
     steps.clone().for_each(|(from, _)| degrees[from] += 1.0);
-    let mut ranks = vec![1.0; count];
+    let mut ranks = restarts.to_vec();
     for _ in 0..ROUNDS {
-        let mut next = vec![1.0 - DAMPING; count];
+        let mut next: Vec<f32> = restarts.iter().map(|it| (1.0 - DAMPING) * it).collect();
         steps.clone().for_each(|(from, to)| next[to] += DAMPING * ranks[from] / degrees[from]);
         ranks = next;
     }

@@ -9,7 +9,7 @@ mod parts;
 use std::cmp::Reverse;
 use std::hash::Hash;
 
-use codeweft_facts::{Confidence, EdgeKind, Package, Role, SymbolKind, Visibility};
+use codeweft_facts::{Confidence, EdgeKind, EntryPoint, Package, Role, SymbolKind, Visibility};
 use codeweft_graph::{Edge, File, Graph, Node};
 use rustc_hash::FxHashMap;
 
@@ -24,6 +24,8 @@ pub struct Overview<'g> {
     pub test_files: u32,
     /// The packages inside it, the outermost first.
     pub packages: Vec<Package>,
+    /// The `main` functions of its product that no manifest names.
+    pub programs: Vec<Node<'g>>,
     /// Its folders and files, cut so that none hides most of the code.
     pub parts: Vec<Part<'g>>,
     /// Its definitions that most code relies on.
@@ -46,6 +48,25 @@ pub fn overview<'g>(graph: &'g Graph, path: &str) -> Overview<'g> {
     packages.retain(|package| is_within(&package.manifest, path) && !package.name.is_empty());
     packages.sort_by_key(|package| package.manifest.matches('/').count());
 
+    packages.retain(|it| {
+        !it.description.is_empty() || it.entry_points.len() + it.dependencies.len() > 0
+    });
+    if product().next().is_some() {
+        let is_aside = |entry: &EntryPoint| graph.file_at(&entry.file).is_some_and(File::is_aside);
+        packages.retain(|it| it.entry_points.is_empty() || !it.entry_points.iter().all(is_aside));
+        packages.iter_mut().for_each(|it| it.entry_points.retain(|entry| !is_aside(entry)));
+    }
+    let is_declared =
+        |path: &str| packages.iter().flat_map(|it| &it.entry_points).any(|it| it.file == path);
+    let mut programs: Vec<_> = graph.nodes_named("main").collect();
+    programs.retain(|node| {
+        let (file, is_main) =
+            (node.file(), node.kind().is_function() && node.role() == Role::Production);
+        is_main && is_within(file.path(), path) && !file.is_aside() && !is_declared(file.path())
+    });
+    programs.sort_by_key(|main| Reverse(main.outgoing().len()));
+    programs.dedup_by_key(|main| main.file().id());
+
     let (mut depends_on, mut used_by) = (Vec::new(), Vec::new());
     // The root has no elsewhere.
     for node in product().filter(|_| !path.is_empty()).flat_map(all_nodes) {
@@ -60,6 +81,7 @@ pub fn overview<'g>(graph: &'g Graph, path: &str) -> Overview<'g> {
         parts: parts::parts(graph, &files, path, &packages),
         hubs: hubs::hubs(graph, path),
         packages,
+        programs,
         depends_on: tally(depends_on),
         used_by: tally(used_by),
         outside_imports: tally(product().flat_map(File::outside_imports)),

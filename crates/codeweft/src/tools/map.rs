@@ -1,6 +1,6 @@
 //! `map`: what a repository or a folder is, and how its parts depend on each other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use codeweft_analysis::overview::{Hub, Overview, Part, exports, overview};
 use codeweft_facts::{Language, Package};
@@ -22,7 +22,8 @@ pub(super) const TOOL: Tool = Tool {
         offers and uses, and the most relied-on symbols.",
     manual: "A folder that holds most of the code is shown as its own parts. Only production code \
         and resolved edges count. A larger `budget` describes more parts and hubs.\n\n\
-        JSON: `path`, `about`, `languages` (files by language), `test_files`; `outside_imports`, \
+        JSON: `path`, `about`, `languages` (files by language), `test_files`, `programs`; \
+        `outside_imports`, \
         `depends_on`, `used_by` and `other_files` (counts by name); `packages[]`: `name`, \
         `manifest`, `description`, `dependencies`, `entry_points[]`; `parts[]`: `path`, `summary`, \
         `files`, `test_files`, `lines`, `exports`, `depends_on`; `hubs[]`: `file`, `name`, `kind`, \
@@ -113,6 +114,12 @@ fn head(snapshot: &Snapshot, path: &str, overview: &Overview<'_>, answer: &mut A
     answer.field("about", about);
     answer.field("languages", object(&overview.languages));
     answer.field("test_files", overview.test_files);
+    let programs =
+        overview.programs.iter().map(|main| format!("{}:{}", main.file().path(), main.name_line()));
+    answer.field("programs", programs.clone().collect::<Vec<_>>());
+    if programs.len() > 0 {
+        answer.head(format!("main: {}", some_of(programs, NAMED)));
+    }
     for (key, label, counts) in [
         ("used_by", "used by", &overview.used_by),
         ("depends_on", "uses", &overview.depends_on),
@@ -144,7 +151,10 @@ fn about(snapshot: &Snapshot, folder: &str) -> Option<String> {
         let is_underlined =
             paragraph.lines().any(|line| line.starts_with("==") || line.starts_with("--"));
         let opens_sentence = paragraph.trim_start_matches('*').starts_with(char::is_alphabetic);
-        opens_sentence && !is_underlined && paragraph.split_whitespace().count() >= 6
+        opens_sentence
+            && !is_underlined
+            && !paragraph.contains("README")
+            && paragraph.split_whitespace().count() >= 6
     };
     let paragraph = text.split("\n\n").map(str::trim).find(is_prose)?;
     Some(paragraph.split_whitespace().collect::<Vec<_>>().join(" "))
@@ -222,7 +232,9 @@ fn part_item(part: &Part<'_>, base: &str) -> Item {
     if !part.summary.is_empty() {
         text += &format!(": {}", clipped(&part.summary, SUMMARY_CHARACTERS).replace('\n', " "));
     }
-    let exports: Vec<&str> = part.exports.iter().map(|node| node.name()).collect();
+    let mut seen = HashSet::new();
+    let exports = part.exports.iter().map(|node| node.name());
+    let exports: Vec<&str> = exports.filter(|name| seen.insert(*name)).collect();
     let used =
         part.depends_on.iter().map(|(path, _)| path.strip_prefix(base).unwrap_or(path).to_owned());
     let mut clauses = Vec::new();

@@ -5,9 +5,11 @@
 mod addresses;
 mod budget;
 mod command_line;
+mod find;
 mod grep;
 mod imports;
 mod library;
+mod map;
 mod mishaps;
 mod project;
 mod read;

@@ -102,7 +102,7 @@ impl Cited {
         let Some(&file) = files.first().filter(|_| place.is_frame && files.len() <= 2) else {
             return;
         };
-        let node = function_named(file, place).or_else(|| Some(enclosing(file, place.line?)));
+        let node = function_named(file, place).or_else(|| enclosing(file, place.line?));
         if let Some(node) = node.filter(|node| self.frames.iter().all(|it| it.node != node.id())) {
             let line =
                 place.line.filter(|line| (node.start_line()..=node.end_line()).contains(line));
@@ -226,8 +226,9 @@ fn function_named<'g>(file: File<'g>, place: &Place) -> Option<Node<'g>> {
 }
 
 /// The innermost function or else symbol around a line.
-fn enclosing(file: File<'_>, line: u32) -> Node<'_> {
+fn enclosing(file: File<'_>, line: u32) -> Option<Node<'_>> {
     let around = file.nodes().filter(|node| (node.start_line()..=node.end_line()).contains(&line));
     let function = around.clone().rfind(|&node| is_code(node));
-    function.or_else(|| around.clone().next_back()).unwrap_or(file.node())
+    let is_in_file = (1..=file.node().end_line()).contains(&line);
+    function.or_else(|| around.clone().next_back()).or(is_in_file.then(|| file.node()))
 }

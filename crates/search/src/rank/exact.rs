@@ -60,7 +60,9 @@ fn by_name<'a>(ranking: &Ranking<'a>, candidates: &[Candidate]) -> Vec<(Node<'a>
         nodes.retain(|&node| node.kind() != SymbolKind::Impl && ranking.allows(node));
         let mut nodes =
             if qualifier.is_empty() { nodes } else { qualified_by(graph, &nodes, qualifier) };
-        nodes.sort_by_cached_key(|&node| precedence(node));
+        nodes.sort_by_cached_key(|&node| {
+            (standing(node), Reverse(node.incoming().len()), node.id())
+        });
         nodes
     };
     let same = narrow(graph.nodes_named(name).collect());
@@ -74,15 +76,13 @@ fn by_name<'a>(ranking: &Ranking<'a>, candidates: &[Candidate]) -> Vec<(Node<'a>
     narrow(similar.collect()).into_iter().map(|node| (node, "that name in another style")).collect()
 }
 
-/// Of namesakes, the least is the one most likely meant.
-fn precedence(node: Node<'_>) -> impl Ord + use<> {
+/// Of namesakes, those with the least standing are the most likely meant.
+pub(super) fn standing(node: Node<'_>) -> [bool; 4] {
     let is_member_data = node.kind().is_data() && !node.parent().is_some_and(Node::is_file);
-    (
+    [
         node.kind() == SymbolKind::Module || node.flags().contains(SymbolFlags::DECLARATION),
         node.role() != Role::Production,
         node.file().is_aside(),
         is_member_data || node.kind() == SymbolKind::Constructor,
-        Reverse(node.incoming().len()),
-        node.id(),
-    )
+    ]
 }

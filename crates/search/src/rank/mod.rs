@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 
 use self::candidates::Ranking;
 pub use self::signals::{Candidate, Signal, Signals, Weights};
-use crate::{Query, SearchIndex};
+use crate::{Intent, Query, SearchIndex};
 
 /// A symbol that matches a query.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +27,7 @@ pub struct Hit {
     /// Higher is better, and one less is about a third as likely. Only the scores of one query can
     /// be compared.
     pub score: f32,
-    /// Why it matched, in a few words.
+    /// Why it matched, in a few words. `~` marks a word that only a related one matched.
     pub reason: String,
     /// Whether the query points at it outright: by its name, its place or a stack frame.
     pub is_exact: bool,
@@ -47,7 +47,11 @@ impl SearchIndex {
 
         let above_all = scored.first().map_or(0.0, |&(_, top)| top + 1.0);
         let exact = exact::exact(&ranking, &candidates);
-        let exact = exact.into_iter().map(|(node, reason)| (node.id(), above_all, Some(reason)));
+        let first = exact.first().map(|&(node, _)| exact::standing(node));
+        let exact = exact.into_iter().map(|(node, reason)| {
+            let is_lesser = query.intent == Intent::Name && Some(exact::standing(node)) != first;
+            (node.id(), above_all + f32::from(!is_lesser), Some(reason))
+        });
         let mut seen = FxHashSet::default();
         let ordered = exact.chain(scored.into_iter().map(|(node, score)| (node, score, None)));
         let hits = ordered.filter(|&(node, ..)| seen.insert(node)).take(limit);
@@ -82,20 +86,21 @@ impl SearchIndex {
 fn reason(ranking: &Ranking<'_>, node: Node<'_>) -> String {
     const WORDS: usize = 3;
     let mut reasons = Vec::new();
-    let is_named = ranking.cited.named.contains_key(&node.id());
+    let named = ranking.cited.named.get(&node.id());
+    let is_named = named.is_some_and(|named| named.in_title + named.qualified > 0.0);
     if ranking.cited.frames.iter().any(|frame| frame.node == node.id()) {
         reasons.push("stack frame".to_owned());
     } else if is_named {
         reasons.push("named".to_owned());
     }
-    let mut words: Vec<&str> = Vec::new();
-    for word in ranking.text.matched_words(node) {
+    let mut words: Vec<String> = Vec::new();
+    for (word, is_literal) in ranking.text.matched_words(node) {
         let holds = |whole: &str, part: &str| whole.to_lowercase().contains(&part.to_lowercase());
         let is_said =
             is_named && holds(node.name(), word) || words.iter().any(|it| holds(it, word));
         if !is_said && words.len() < WORDS {
             words.retain(|known| !holds(word, known));
-            words.push(word);
+            words.push(if is_literal { word.to_owned() } else { format!("~{word}") });
         }
     }
     if !words.is_empty() {

@@ -224,12 +224,13 @@ impl<'a> TextScores<'a> {
         sums
     }
 
-    /// The words of the query that a symbol matches, the most telling first.
-    pub(super) fn matched_words(&self, node: Node<'_>) -> Vec<&'a str> {
+    /// The words of the query that a symbol matches, the most telling first, each with whether it
+    /// holds that very word and not just a related one.
+    pub(super) fn matched_words(&self, node: Node<'_>) -> Vec<(&'a str, bool)> {
         let mut words = Vec::new();
-        self.for_each_match(node, |word, it| words.push((it.score, word.text.as_str())));
-        words.sort_by(|a, b| b.0.total_cmp(&a.0));
-        words.into_iter().map(|(_, word)| word).collect()
+        self.for_each_match(node, |word, it| words.push((word.text.as_str(), it)));
+        words.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+        words.into_iter().map(|(word, it)| (word, it.literal > 0.0)).collect()
     }
 
     /// The share of a name that the query says, by the rarity of its parts.

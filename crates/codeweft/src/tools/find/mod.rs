@@ -1,5 +1,6 @@
 //! `find`: the symbols that best match a query, with enough evidence to open no file.
 
+mod evidence;
 mod relations;
 mod window;
 
@@ -9,12 +10,12 @@ use codeweft_index::Snapshot;
 use codeweft_search::{Hit, Intent, Query};
 use serde_json::{Value, json};
 
-use self::relations::Relations;
+use self::evidence::{Evidence, Packer};
 use crate::answer::{Answer, Item};
 use crate::call::{Call, Format};
-use crate::error::{Error, Result, from_index};
+use crate::error::{Error, Result};
 use crate::locate::{self, span, symbol_json, test_tag};
-use crate::table::{DEFAULT_BUDGET, Kind, Parameter, Set, Tool};
+use crate::table::{Kind, Parameter, Set, Tool};
 use crate::text::{clipped, size};
 
 pub(super) const TOOL: Tool = Tool {
@@ -28,7 +29,8 @@ pub(super) const TOOL: Tool = Tool {
         to none.\n\n\
         JSON: `intent`; `results[]`: `file`, `name`, `qualified_name`, `kind`, `start_line`, \
         `end_line`, `signature`, `score`, `reason`; and for a hit with source, `lines[]`: `line`, \
-        `text`; `callers[]` and `callees[]`: `file`, `qualified_name`, `line` (of the call).",
+        `text`; `callers[]` and `callees[]`: `file`, `qualified_name`, `line` (of the call); \
+        `members`.",
     parameters: &[
         Parameter::required("query", Kind::Text, "Question, issue text, name or stack trace"),
         Parameter::optional("path", Kind::Text, "Only this folder or file"),
@@ -43,17 +45,10 @@ pub(super) const TOOL: Tool = Tool {
 };
 
 const DEFAULT_LIMIT: u32 = 10;
-/// After exact hits, the others are only a courtesy.
-const MOST_AFTER_EXACT: usize = 4;
-/// The most hits that get source unasked, and how far their score may be below the best.
-const MOST_SHOWN: usize = 3;
-const SHOWN_WITHIN: f32 = 1.5;
-/// The characters of evidence that a hit may have unasked, unless the budget was raised for it.
-const USUAL_EVIDENCE: usize = 2400;
-/// Fewer characters than this show nothing useful.
-const LEAST_EVIDENCE: usize = 240;
-/// The characters that are kept for the lines below the hits.
-const FOOT: usize = 300;
+/// How far below the best a hit's score may be, unless a number of hits is asked for.
+const LISTED_WITHIN: f32 = 7.0;
+/// How many similar names follow the definitions of a name, or stand in for them.
+const SIMILAR_NAMES: usize = 3;
 
 fn find(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
     let text = call.arguments.text("query").trim();
@@ -67,156 +62,90 @@ fn find(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
     let query = Query::parse(text);
     let limit = call.arguments.number("limit");
     let most = limit.unwrap_or(DEFAULT_LIMIT) as usize;
-    let mut hits = snapshot.search().find(snapshot.graph(), &query, &within, most);
-    let exact = hits.iter().filter(|hit| hit.is_exact).count();
-    if limit.is_none() && exact > 0 {
-        hits.truncate(
-            exact + if query.intent() == Intent::Location { 0 } else { MOST_AFTER_EXACT },
-        );
+    let mut hits = snapshot.search().find(snapshot.graph(), &query, &within, most + 1);
+    if hits.get(most).is_some_and(|next| next.is_exact) {
+        answer.note("There are more exact matches: raise limit, or give path.");
+    }
+    hits.truncate(most);
+    if !hits.first().is_some_and(|first| first.is_exact) {
+        warn(snapshot, text, &query, &hits, answer);
+    }
+    if limit.is_none() {
+        drop_loose(snapshot, text, &query, &mut hits);
     }
     answer.field("intent", query.intent().name());
-    if let Some(caveat) = caveat(text, query.intent(), &hits) {
-        answer.field("notes", json!([caveat]));
-        answer.head(caveat);
-    }
-    if query.intent() == Intent::Name
-        && exact == 0
-        && let Err(Mismatch::UnknownName(near)) = locate::tree(snapshot).resolve(text)
-        && !near.is_empty()
-    {
-        let near: Vec<String> = near.into_iter().take(MOST_SHOWN).map(locate::mention).collect();
-        answer.foot(format!("near names: {}", near.join(", ")));
-    }
 
     let nodes: Vec<Node<'_>> = hits.iter().map(|hit| snapshot.graph().node(hit.node)).collect();
-    let detail = call.arguments.choice("detail");
-    let mut packer = Packer::new(call, answer.ceiling(), &hits, &nodes);
-    let mut is_cut = false;
+    let ranked = || hits.iter().zip(nodes.iter().copied()).enumerate();
+    let headings =
+        ranked().map(|(position, (hit, node))| size(&heading(position, hit, node, true)) + 1);
+    let mut packer = Packer::new(call, answer.ceiling(), &hits, headings.sum());
+    let mut first_cut = None;
     answer.list("results");
-    for (position, (hit, &node)) in hits.iter().zip(&nodes).enumerate() {
+    for (position, (hit, node)) in ranked() {
         answer.item(test_tag(node), || {
             let mut json = describe(hit, node);
             let Some(room) = packer.room(position) else {
                 return Ok(Item::new(heading(position, hit, node, true), json));
             };
             let evidence = Evidence::gather(snapshot, &query, hit, &nodes, room)?;
-            packer.spend(size(&evidence.text));
-            is_cut |= evidence.is_cut;
-            json.as_object_mut().into_iter().for_each(|it| it.extend(evidence.json.clone()));
+            packer.spend(&evidence);
+            first_cut = first_cut.or(evidence.is_cut.then_some(node));
+            evidence.json.into_iter().for_each(|(key, value)| json[key] = value);
             Ok(Item::new(heading(position, hit, node, false) + &evidence.text, json))
         })?;
     }
-    if detail != "minimal" && call.format == Format::Text {
+    if call.arguments.choice("detail") != "minimal" && call.format == Format::Text {
         relations::flow(&nodes).into_iter().for_each(|flow| answer.foot(flow));
     }
-    if is_cut {
-        answer.foot("read takes any path:lines above");
+    if let Some(node) = first_cut {
+        let first = node.doc_line().map_or(node.start_line(), |doc| doc.min(node.start_line()));
+        let (path, lines) = (node.file().path(), locate::line_range(first, node.end_line()));
+        answer.foot(format!("for what … leaves out: read {path}:{lines}"));
     }
     Ok(())
 }
 
-/// What must be said so that loose matches are not taken for the thing that was asked for.
-fn caveat(text: &str, intent: Intent, hits: &[Hit]) -> Option<String> {
-    let text = clipped(text, 80);
-    Some(match (hits.first(), intent) {
-        (None, _) => {
-            "Nothing matches. Try other words, or grep for text outside parsed code.".into()
-        }
-        (Some(first), _) if first.is_exact => return None,
-        (_, Intent::Name) => format!("No symbol is named {text}. These match its words:"),
-        (_, Intent::Location) => format!("Nothing is at {text}. These match its words:"),
-        (_, Intent::Trace) => "No frame is in this code. These match the trace's words:".into(),
-        _ => return None,
-    })
-}
-
-/// Shares the room of a page among the hits that get evidence.
-struct Packer {
-    /// The positions of those hits.
-    shown: Vec<usize>,
-    /// The characters that are left for their evidence; none if hits may go on to further pages.
-    left: Option<usize>,
-    most_each: usize,
-}
-
-impl Packer {
-    fn new(call: &Call<'_>, ceiling: usize, hits: &[Hit], nodes: &[Node<'_>]) -> Self {
-        let budget = call.arguments.number("budget").unwrap_or(DEFAULT_BUDGET);
-        let most_each = USUAL_EVIDENCE.saturating_mul(budget.max(DEFAULT_BUDGET) as usize)
-            / DEFAULT_BUDGET as usize;
-        // As JSON, a line takes about twice the room.
-        let page =
-            if call.format == Format::Json { ceiling / 2 } else { ceiling }.saturating_sub(FOOT);
-        match call.arguments.choice("detail") {
-            "minimal" => Self { shown: Vec::new(), left: None, most_each },
-            "source" => {
-                let most_each = page.saturating_sub(FOOT);
-                Self { shown: (0..hits.len()).collect(), left: None, most_each }
-            }
-            _ => {
-                let stands_out = |&position: &usize| {
-                    let (hit, node) = (&hits[position], nodes[position]);
-                    let is_repeat = nodes[..position]
-                        .iter()
-                        .any(|&it| node.parent() == Some(it) && it.kind().is_function());
-                    hit.is_exact == hits[0].is_exact
-                        && hit.score >= hits[0].score - SHOWN_WITHIN
-                        && !is_repeat
-                };
-                let shown = (0..hits.len()).filter(stands_out).take(MOST_SHOWN).collect();
-                let lines = hits
-                    .iter()
-                    .zip(nodes)
-                    .map(|(hit, &node)| size(&heading(10, hit, node, true)) + 1);
-                // Under a tight budget, the best hit's source matters more than the list's end.
-                let left = page.saturating_sub(lines.sum()).max(page / 2);
-                Self { shown, left: Some(left), most_each }
-            }
-        }
+/// Drops the hits that would only fill the list. Who asks for a name or a place and gets it has no
+/// use for what merely shares its words.
+fn drop_loose(snapshot: &Snapshot, text: &str, query: &Query, hits: &mut Vec<Hit>) {
+    let Some(&Hit { is_exact, score: best, .. }) = hits.first() else { return };
+    if !is_exact {
+        return hits.retain(|hit| hit.score >= best - LISTED_WITHIN);
     }
-
-    /// The characters that a hit's evidence may take, if it gets any.
-    fn room(&self, position: usize) -> Option<usize> {
-        let rank = self.shown.binary_search(&position).ok()?;
-        // Each hit gets twice the share of each one after it, and passes on what it leaves.
-        let share = |left: usize| left / (self.shown.len() - rank + 1) * 2;
-        let room =
-            self.left.map_or(usize::MAX, |left| share(left).max(left.min(2 * LEAST_EVIDENCE)));
-        Some(room.min(self.most_each)).filter(|&room| room >= LEAST_EVIDENCE)
-    }
-
-    fn spend(&mut self, characters: usize) {
-        self.left = self.left.map(|left| left.saturating_sub(characters));
-    }
+    let text = text.to_lowercase();
+    let mut left = SIMILAR_NAMES;
+    hits.retain(|hit| {
+        let name = snapshot.graph().node(hit.node).name().to_lowercase();
+        let is_similar = query.intent() == Intent::Trace || name.contains(&text) && name != text;
+        let is_kept = hit.is_exact || is_similar && left > 0;
+        left -= usize::from(is_kept && !hit.is_exact);
+        is_kept
+    });
 }
 
-/// What is shown below a hit's heading.
-struct Evidence {
-    /// Lines that each start with a line end.
-    text: String,
-    json: serde_json::Map<String, Value>,
-    /// Whether some of the source is left out.
-    is_cut: bool,
-}
-
-impl Evidence {
-    fn gather(
-        snapshot: &Snapshot,
-        query: &Query,
-        hit: &Hit,
-        hits: &[Node<'_>],
-        room: usize,
-    ) -> Result<Self> {
-        let node = snapshot.graph().node(hit.node);
-        let source = snapshot.read(node.file().path()).map_err(from_index)?;
-        let relations = Relations::of(node, hits);
-        let below = relations.text(snapshot, room / 3)?;
-        let window =
-            window::choose(snapshot.search(), query, node, hit.line, &source, room - size(&below));
-        let lines = window.lines.iter().map(|(line, text)| json!({ "line": line, "text": text }));
-        let mut json = relations.json();
-        json.insert("lines".into(), lines.collect());
-        Ok(Self { text: window.text() + &below, json, is_cut: window.is_cut })
+/// Says what was not found, so that loose matches are not taken for it.
+fn warn(snapshot: &Snapshot, text: &str, query: &Query, hits: &[Hit], answer: &mut Answer) {
+    let shown = clipped(text, 80);
+    let missing = match query.intent() {
+        Intent::Name => format!("No symbol is named {shown}."),
+        Intent::Location => format!("Nothing is at {shown}."),
+        Intent::Trace => "No frame is in this code.".to_owned(),
+        _ if hits.is_empty() => "Nothing matches.".to_owned(),
+        _ => return,
+    };
+    let warning = match hits.is_empty() {
+        true => format!("{missing} Try other words, or grep for text that is not code."),
+        false => format!("{missing} These match its words:"),
+    };
+    answer.field("notes", json!([warning]));
+    answer.head(warning);
+    if query.intent() == Intent::Name
+        && let Err(Mismatch::UnknownName(near)) = locate::tree(snapshot).resolve(text)
+        && !near.is_empty()
+    {
+        let near: Vec<String> = near.into_iter().take(SIMILAR_NAMES).map(locate::mention).collect();
+        answer.note(format!("near names: {}", near.join(", ")));
     }
 }
 

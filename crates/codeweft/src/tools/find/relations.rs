@@ -1,10 +1,11 @@
 //! How a hit is tied to other code: its callers, its callees, and the calls that join hits.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use codeweft_analysis::address::label;
 use codeweft_analysis::is_test_code;
-use codeweft_facts::{Confidence, EdgeKind};
+use codeweft_facts::{Confidence, EdgeKind, SymbolKind};
 use codeweft_graph::{Edge, Node, NodeId};
 use codeweft_index::Snapshot;
 use serde_json::{Map, Value, json};
@@ -17,6 +18,7 @@ use crate::text::{quote, size};
 const QUOTED: usize = 2;
 const MOST_CALLERS: usize = 4;
 const MOST_CALLEES: usize = 5;
+const MOST_MEMBERS: usize = 24;
 /// The hits that a flow may join, the most calls from one to the next, and the symbols visited.
 const FLOW_HITS: usize = 5;
 const FLOW_DEPTH: usize = 3;
@@ -27,6 +29,7 @@ pub(super) struct Relations<'g> {
     node: Node<'g>,
     callers: Vec<Edge<'g>>,
     callees: Vec<Edge<'g>>,
+    members: Vec<&'g str>,
 }
 
 impl<'g> Relations<'g> {
@@ -43,8 +46,14 @@ impl<'g> Relations<'g> {
 
         let contracts = node.outgoing().filter(|edge| edge.kind().is_dispatch());
         let dispatched = contracts.flat_map(|edge| edge.target().incoming().filter(is_call));
-        let mut callers: Vec<_> = node.incoming().filter(is_use).chain(dispatched).collect();
-        callers.retain(|edge| edge.source() != node && edge.source().parent() != Some(node));
+        // A type is also used by calling its constructors.
+        let constructors = node.children().filter(|child| child.kind() == SymbolKind::Constructor);
+        let made = constructors.flat_map(|constructor| constructor.incoming().filter(is_call));
+        let mut callers: Vec<_> =
+            node.incoming().filter(is_use).chain(dispatched).chain(made).collect();
+        let is_own =
+            |user: Node<'_>| [Some(user), user.parent(), user.container()].contains(&Some(node));
+        callers.retain(|edge| !is_own(edge.source()));
         callers.sort_by_cached_key(|edge| {
             (
                 is_test_code(edge.source()),
@@ -63,7 +72,7 @@ impl<'g> Relations<'g> {
         callees.sort_by_cached_key(|edge| {
             (rank(edge.target()), edge.target().incoming().len().ilog2())
         });
-        Self { node, callers, callees }
+        Self { node, callers, callees, members: members(node) }
     }
 
     /// Lines of at most `room` characters in all, each after a line end.
@@ -85,27 +94,45 @@ impl<'g> Relations<'g> {
         let rest = &self.callers[quoted..];
         let opening = if quoted > 0 { "and by" } else { rest.first().map_or("", verb) };
         let callers = rest.iter().map(|&edge| self.site(edge));
-        let share = if self.callees.is_empty() { room } else { room * 2 / 3 };
+        let share =
+            if self.callees.is_empty() && self.members.is_empty() { room } else { room * 2 / 3 };
         text += &list(opening, callers, MOST_CALLERS - quoted, share.saturating_sub(size(&text)));
-        let callees = self.callees.iter().map(|edge| mention(edge.target()));
+        let members = self.members.iter().map(|&name| name.to_owned());
+        text += &list("has", members, MOST_MEMBERS, room.saturating_sub(size(&text)));
+        let callees = self.callees.iter().map(|edge| {
+            let callee = edge.target();
+            let is_near = callee.file().id() == self.node.file().id();
+            format!("{} at {}", if is_near { label(callee) } else { mention(callee) }, edge.line())
+        });
         text += &list("calls", callees, MOST_CALLEES, room.saturating_sub(size(&text)));
         Ok(text)
+    }
+
+    /// The lines on which it calls any of `others`.
+    pub(super) fn lines_calling(&self, others: &[Node<'g>]) -> Vec<u32> {
+        let calls = self.callees.iter().filter(|edge| others.contains(&edge.target()));
+        calls.map(|edge| edge.line()).collect()
     }
 
     fn site(&self, edge: Edge<'_>) -> String {
         let source = edge.source();
         let name = if source.is_file() { String::new() } else { label(source) + " " };
-        let via = (edge.target() != self.node).then(|| format!(" via {}", label(edge.target())));
+        let via = (edge.target() != self.node && !self.node.kind().is_type())
+            .then(|| format!(" via {}", label(edge.target())));
         format!("{name}{}:{}{}", source.file().path(), edge.line(), via.unwrap_or_default())
     }
 
     pub(super) fn json(&self) -> Map<String, Value> {
-        let entry = |node: Node<'_>, edge: &Edge<'_>| json!({ "file": node.file().path(), "qualified_name": node.qualified_name(), "line": edge.line() });
+        let entry = |node: Node<'_>, edge: &Edge<'_>| {
+            let (file, name) = (node.file().path(), node.qualified_name());
+            json!({ "file": file, "qualified_name": name, "line": edge.line() })
+        };
         let callers = self.callers.iter().take(MOST_CALLERS).map(|edge| entry(edge.source(), edge));
         let callees = self.callees.iter().take(MOST_CALLEES).map(|edge| entry(edge.target(), edge));
         Map::from_iter([
             ("callers".into(), callers.collect()),
             ("callees".into(), callees.collect()),
+            ("members".into(), self.members.iter().copied().collect()),
         ])
     }
 }
@@ -123,13 +150,27 @@ fn list(
 ) -> String {
     let total = items.len();
     let items: Vec<String> = items.take(most).collect();
-    let line = |shown: usize| match total - shown {
-        0 => format!("\n  {opening} {}", items.join(", ")),
-        rest if shown == 0 => format!("\n  {opening} {rest} more"),
-        rest => format!("\n  {opening} {} and {rest} more", items[..shown].join(", ")),
+    let line = |shown: usize| match (items[..shown].join(", "), total - shown) {
+        (names, 0) => format!("\n  {opening} {names}"),
+        (_, rest) if shown == 0 => format!("\n  {opening} {rest} not shown"),
+        (names, rest) => format!("\n  {opening} {names} and {rest} more"),
     };
-    let least = usize::from(opening != "and by" || total == 0);
-    (least..=items.len()).rev().map(line).find(|line| size(line) <= room).unwrap_or_default()
+    let mut lines = (0..=items.len()).rev().filter(|_| total > 0).map(line);
+    lines.find(|line| size(line) <= room).unwrap_or_default()
+}
+
+/// The functions of a type or a file, wherever they are written, the most used first.
+fn members(node: Node<'_>) -> Vec<&str> {
+    if !node.kind().is_type() && !node.is_file() {
+        return Vec::new();
+    }
+    let mut members: Vec<_> = node.children().chain(node.extensions()).collect();
+    members.retain(|it| {
+        it.kind().is_function() || it.kind().is_type() || it.kind() == SymbolKind::Property
+    });
+    members.sort_by_key(|member| Reverse(member.incoming().len()));
+    let mut seen = HashSet::new();
+    members.into_iter().map(Node::name).filter(|name| seen.insert(*name)).collect()
 }
 
 /// The chain of calls that passes through most of the best hits, if two of them are joined.

@@ -7,20 +7,31 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use codeweft_graph::Node;
-use codeweft_search::{Query, SearchIndex};
 
 use crate::text::{clipped, size};
 
 const LINE_CHARACTERS: usize = 160;
 const HEADER_LINES: usize = 4;
-/// Of a symbol that does not fit, lines further than this from a match are not worth their room.
-const MOST_COST: usize = 8;
-/// The room that a line's number takes, and the mark of a gap.
+const MATCHES: usize = 6;
+/// How many lines around an anchor may be shown with it, in a function and elsewhere.
+const REACH_IN_FUNCTION: usize = 40;
+const REACH_ELSEWHERE: usize = 1;
+/// How many lines after its header show what a type or a file starts with.
+const OPENING_LINES: usize = 10;
+/// The room that a line's number and its share of the marks of gaps take.
 const MARGIN: usize = 8;
+
+/// Lines that matter whatever their words.
+pub(super) struct Anchors {
+    /// The line that the query cites.
+    pub(super) cited: Option<u32>,
+    /// The lines that call other hits.
+    pub(super) calls: Vec<u32>,
+}
 
 /// Some lines of a symbol.
 pub(super) struct Window<'s> {
-    /// In order, each with its number.
+    /// In order, each with its number. Blank lines are left out.
     pub(super) lines: Vec<(u32, Cow<'s, str>)>,
     pub(super) is_cut: bool,
     /// The numbers of the lines that a gap follows.
@@ -30,8 +41,7 @@ pub(super) struct Window<'s> {
 impl Window<'_> {
     /// The numbered lines without their common indentation, each after a line end.
     pub(super) fn text(&self) -> String {
-        let indent = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
-        let common = self.lines.iter().map(|(_, text)| indent(text)).min().unwrap_or(0);
+        let common = self.lines.iter().map(|(_, text)| indentation(text)).min().unwrap_or(0);
         let line = |(number, text): &(u32, Cow<'_, str>)| {
             let gap = if self.gaps.contains(number) { "\n  …" } else { "" };
             format!("\n  {number} {}{gap}", &text[common..])
@@ -40,107 +50,125 @@ impl Window<'_> {
     }
 }
 
-/// The lines of `node` that say most in `room` characters. `cited` is a line that the query names.
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start_matches([' ', '\t']).len()
+}
+
+/// The lines of `node` that say most in `room` characters. `best_lines` gives the positions of the
+/// lines that match the query best.
 pub(super) fn choose<'s>(
-    search: &SearchIndex,
-    query: &Query,
     node: Node<'_>,
-    cited: Option<u32>,
     source: &'s str,
+    anchors: &Anchors,
+    best_lines: impl Fn(&[&str], usize) -> Vec<usize>,
     room: usize,
 ) -> Window<'s> {
     let first = node.doc_line().map_or(node.start_line(), |doc| doc.min(node.start_line())).max(1);
     let lines = source.lines().take(node.end_line() as usize).skip(first as usize - 1);
     let lines: Vec<&str> = lines.map(str::trim_end).collect();
-    let shown = |at: usize| clipped(lines[at], LINE_CHARACTERS);
-    let mut taken: Vec<bool> = lines.iter().map(|line| line.is_empty()).collect();
-    let mut order: Vec<usize> = (0..lines.len()).filter(|&at| !taken[at]).collect();
+    let written = || (0..lines.len()).filter(|&at| !lines[at].is_empty());
+    let common = written().map(|at| indentation(lines[at])).min().unwrap_or(0).min(LINE_CHARACTERS);
+    let shown = |at: usize| clipped(lines[at], common + LINE_CHARACTERS);
+    let needs = |at: usize| size(&shown(at)) - common + MARGIN;
 
-    if order.iter().map(|&at| size(&shown(at)) + MARGIN).sum::<usize>() > room {
-        let costs = costs(search, query, node, cited, &lines, first);
-        let is_worthwhile = |&at: &usize| {
-            costs[at] <= MOST_COST || node.kind().is_function() && costs[at] < usize::MAX
-        };
-        order.retain(is_worthwhile);
+    let mut order: Vec<usize> = written().collect();
+    let doc = doc_lines(node, &lines, first);
+    // A long doc comment is a manual, and never worth its room unasked.
+    if order.iter().map(|&at| needs(at)).sum::<usize>() > room || doc.len() > 2 * OPENING_LINES {
+        let costs = Costs::of(node, &lines, first, doc, anchors, best_lines).each;
+        order.retain(|&at| costs[at] < usize::MAX);
         order.sort_by_key(|&at| costs[at]);
     }
+    let mut taken = vec![false; lines.len()];
     let mut left = room;
     for at in order {
-        let is_alone = !(at > 0 && taken[at - 1] && !lines[at - 1].is_empty());
-        let gap = if is_alone && left < room { MARGIN / 2 } else { 0 };
-        let Some(rest) = left.checked_sub(size(&shown(at)) + MARGIN) else { break };
-        (left, taken[at]) = (rest.saturating_sub(gap), true);
+        let Some(rest) = left.checked_sub(needs(at)) else { break };
+        (left, taken[at]) = (rest, true);
     }
 
-    let mut window = Window { lines: Vec::new(), is_cut: taken.contains(&false), gaps: Vec::new() };
-    for at in (0..lines.len()).filter(|&at| !lines[at].is_empty()) {
+    let mut window = Window { lines: Vec::new(), is_cut: false, gaps: Vec::new() };
+    for at in written() {
         match taken[at] {
             true => window.lines.push((first + at as u32, shown(at))),
             false => window.gaps.extend(window.lines.last().map(|&(number, _)| number)),
         }
+        window.is_cut |= !taken[at];
     }
     window.gaps.dedup();
     window
 }
 
-/// The cost of each of `lines`, whose first has the number `first`.
-fn costs(
-    search: &SearchIndex,
-    query: &Query,
-    node: Node<'_>,
-    cited: Option<u32>,
-    lines: &[&str],
-    first: u32,
-) -> Vec<usize> {
-    let position = |line: u32| line.saturating_sub(first) as usize;
-    let doc = doc_lines(node, lines, first);
-    let mut costs = vec![usize::MAX; lines.len()];
-    // A match in the doc comment must not pull in the rest of it, nor one in the code the comment.
-    let mut spread = |from: usize, cost: usize, reach: usize| {
-        let reach = if doc.contains(&from) { reach.min(1) } else { reach };
-        let end = lines.len().min(from.saturating_add(reach).saturating_add(1));
-        for at in
-            (from.saturating_sub(reach)..end).filter(|at| doc.contains(at) == doc.contains(&from))
-        {
-            costs[at] = costs[at].min(cost + at.abs_diff(from));
+/// The cost of each line; the most there is for one that is not worth showing.
+struct Costs {
+    each: Vec<usize>,
+    doc: Range<usize>,
+}
+
+impl Costs {
+    /// The first of `lines` has the number `first`.
+    fn of(
+        node: Node<'_>,
+        lines: &[&str],
+        first: u32,
+        doc: Range<usize>,
+        anchors: &Anchors,
+        best_lines: impl Fn(&[&str], usize) -> Vec<usize>,
+    ) -> Self {
+        let position = |line: u32| line.saturating_sub(first) as usize;
+        let mut costs = Self { each: vec![usize::MAX; lines.len()], doc: doc.clone() };
+        let is_function = node.kind().is_function();
+        let reach = if is_function { REACH_IN_FUNCTION } else { REACH_ELSEWHERE };
+
+        let name = position(node.name_line());
+        let header = name..name + header_length(lines.get(name..).unwrap_or_default());
+        header.clone().for_each(|at| costs.spread(at, 0, 0));
+        if let Some(summary) = doc.clone().find(|&at| lines[at].contains(char::is_alphabetic)) {
+            costs.spread(summary, 1, 1);
         }
+        if let Some(line) = anchors.cited {
+            costs.spread(position(line), 0, REACH_IN_FUNCTION);
+        }
+        anchors.calls.iter().for_each(|&line| costs.spread(position(line), 2, reach));
+        costs.spread(header.end.max(doc.end), 4, reach.max(OPENING_LINES));
+        if is_function {
+            costs.spread(lines.len().saturating_sub(1), 5, reach);
+        }
+        let others = lines.iter().enumerate().map(|(at, &line)| if at == name { "" } else { line });
+        for (rank, at) in best_lines(&others.collect::<Vec<_>>(), MATCHES).into_iter().enumerate() {
+            match doc.contains(&at) {
+                true if rank < 2 => costs.spread(at, 3 + rank, 1),
+                true => {}
+                false => costs.spread(at, 1 + rank, reach),
+            }
+        }
+        costs
+    }
+
+    /// Lowers the cost of a line and of those within `reach`, on its side of the doc comment's edge.
+    fn spread(&mut self, from: usize, cost: usize, reach: usize) {
+        for at in from.saturating_sub(reach)..self.each.len().min(from + reach + 1) {
+            if self.doc.contains(&at) == self.doc.contains(&from) {
+                self.each[at] = self.each[at].min(cost + at.abs_diff(from));
+            }
+        }
+    }
+}
+
+/// How many of the lines, which start with a definition's name, its parameters take.
+fn header_length(lines: &[&str]) -> usize {
+    let mut open = 0;
+    let closes = |line: &&str| {
+        open += line.matches('(').count() as isize - line.matches(')').count() as isize;
+        open <= 0
     };
-
-    let name = position(node.name_line());
-    let header = lines.iter().skip(name).take(HEADER_LINES).scan(0, |open, line| {
-        let is_inside = *open >= 0;
-        *open += line.matches('(').count() as isize - line.matches(')').count() as isize;
-        *open = if *open > 0 { *open } else { -1 };
-        is_inside.then_some(())
-    });
-    (name..name + header.count()).for_each(|at| spread(at, 0, 0));
-    let has_words = |at: &usize| lines[*at].contains(char::is_alphabetic);
-    doc.clone().find(has_words).into_iter().for_each(|at| spread(at, 1, 0));
-    cited.into_iter().for_each(|line| spread(position(line), 0, MOST_COST * 4));
-
-    if node.kind().is_function() {
-        let body = name.max(doc.end.min(lines.len().saturating_sub(1)));
-        spread(body, MOST_COST / 2, MOST_COST * 4);
-        spread(lines.len().saturating_sub(1), MOST_COST, MOST_COST);
-    } else {
-        // A type or a file is best shown by what it holds.
-        node.children().for_each(|child| spread(position(child.name_line()), 3, 0));
-    }
-    let code = lines.iter().enumerate().map(|(at, &line)| if at == name { "" } else { line });
-    let matches = search.best_lines(query, &code.collect::<Vec<_>>(), MOST_COST);
-    let is_function = node.kind().is_function();
-    for (rank, at) in matches.into_iter().enumerate() {
-        let penalty = if doc.contains(&at) || !is_function { 3 } else { 0 };
-        spread(at, 1 + rank + penalty, if is_function { MOST_COST * 4 } else { 0 });
-    }
-    costs
+    lines.iter().take(HEADER_LINES).position(closes).map_or(HEADER_LINES, |last| last + 1)
 }
 
 /// The positions of the doc comment's lines.
 fn doc_lines(node: Node<'_>, lines: &[&str], first: u32) -> Range<usize> {
     let Some(start) = node.doc_line().map(|line| (line - first) as usize) else { return 0..0 };
     if node.doc_line() < Some(node.start_line()) {
-        return start..(node.start_line() - first) as usize;
+        return start..lines.len().min((node.start_line() - first) as usize);
     }
     // A docstring lies inside the body, and ends with the quotes that it starts with.
     let opening = lines.get(start).copied().unwrap_or("");
