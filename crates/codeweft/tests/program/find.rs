@@ -28,14 +28,6 @@ fn the_best_hit_has_source_callers_and_callees() {
               3   return 200 * 2 ** attempt;
               4 }
               called by Courier.send src/courier.ts:7  nextDelay(this.tries);
-            2 src/courier.ts:6-8 method Courier.send [wait; uses nextDelay]
-            3 src/outbox.ts:9-11 method Outbox.start [uses Courier.send]
-            4 src/transport.ts:2 method Transport.send [used by Courier.send]
-            5 src/outbox.ts:13-15 function forward [near other matches]
-            6 src/outbox.ts:6-8 method Outbox.flush [uses Courier.send]
-            7 src/outbox.ts:16-18 function main [near other matches]
-            8 src/courier.ts file [wait]
-            9 src/outbox.ts:5 field Outbox.courier [uses Courier]
             $ find Courier.send
             1 src/courier.ts:6-8 method Courier.send [exact name]
               6 send(parcel: string) {
