@@ -126,22 +126,24 @@ pub(super) fn takes_same_types(eval: &mut Eval<'_>, first: Def, second: Def) -> 
     ours.len() == theirs.len()
         && ours.iter().zip(theirs).all(|(ours, theirs)| {
             let (ours, theirs) = (declared(eval, first, ours), declared(eval, second, theirs));
-            may_be_same(ours, theirs, COMPARED_LEVELS)
+            may_be_same(eval.tree, ours, theirs, COMPARED_LEVELS)
         })
 }
 
-fn may_be_same<'a>(first: Ty<'a>, second: Ty<'a>, levels: u32) -> bool {
+fn may_be_same<'a>(tree: &Tree<'_>, first: Ty<'a>, second: Ty<'a>, levels: u32) -> bool {
     let is_same_head = match (first, second) {
         (Ty::Unknown, _) | (_, Ty::Unknown) => return true,
         (Ty::Pointer(Ty::Unknown | Ty::Lambda(..)), Ty::Lambda(..))
         | (Ty::Lambda(..), Ty::Pointer(Ty::Lambda(..))) => return true,
         (Ty::Instance(a, _), Ty::Instance(b, _)) => a == b,
         (Ty::Foreign(a, _), Ty::Foreign(b, _)) => a == b,
+        // A header may only name a class that the unit with the body defines.
+        (Ty::Foreign(key, _), Ty::Instance(class, _)) => key == Name::new(tree.name(class)).key,
         (Ty::Pointer(_) | Ty::Array(_), Ty::Pointer(_) | Ty::Array(_)) => true,
         _ => std::mem::discriminant(&first) == std::mem::discriminant(&second),
     };
     let mut parts = first.parts().iter().zip(second.parts());
-    is_same_head && (levels == 0 || parts.all(|(&a, &b)| may_be_same(a, b, levels - 1)))
+    is_same_head && (levels == 0 || parts.all(|(&a, &b)| may_be_same(tree, a, b, levels - 1)))
 }
 
 /// Whether a method is virtual, by its own words or by those of one that it overrides.
