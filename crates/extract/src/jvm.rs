@@ -134,3 +134,24 @@ pub(crate) fn is_local(builder: &Builder<'_>) -> bool {
 pub(crate) fn plain_parameter(name: StrId, declared: Option<ExprId>) -> Parameter {
     Parameter { name, kind: ParameterKind::Positional, declared, default: None }
 }
+
+#[cfg(test)]
+pub(crate) mod trials {
+    use codeweft_facts::Language;
+
+    use crate::{STACK_BYTES, extract};
+
+    /// Checks that a very deep nest and a very long chain after `opening` are reported.
+    pub(crate) fn assert_bounded(language: Language, opening: &str) {
+        let nest = format!("{}{}", "(b".repeat(100_000), ")".repeat(100_000));
+        let trial = || {
+            for rest in [nest, ".b()".repeat(100_000)] {
+                assert!(extract(language, &format!("{opening}{rest}\n")).error.is_some());
+            }
+        };
+        std::thread::scope(|scope| {
+            let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
+            worker.spawn_scoped(scope, trial).unwrap().join().unwrap();
+        });
+    }
+}

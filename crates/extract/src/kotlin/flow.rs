@@ -143,7 +143,7 @@ impl<'t> Lowering<'t, '_> {
                 self.lower(entry);
                 continue;
             };
-            let is_alone = entry.fields("condition").nth(1).is_none();
+            let is_alone = entry.children().all(|child| child.text() != ",");
             for condition in entry.fields("condition") {
                 let tested = self.lower(condition);
                 if is_alone && condition.kind() == "type_test" && condition.child("is").is_some() {

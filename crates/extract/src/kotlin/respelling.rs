@@ -10,9 +10,19 @@ const SOFT_KEYWORDS: &[&str] = &[
     "protected", "public", "sealed", "tailrec", "vararg", "where",
 ];
 
-/// Modifiers that the grammar takes for names after an annotation.
-const WEAK_MODIFIERS: &[&str] =
-    &["actual", "annotation", "const", "data", "enum", "expect", "inner", "operator", "value"];
+/// Modifiers that the grammar takes for names after an annotation or a value.
+const WEAK_MODIFIERS: &[&str] = &[
+    "actual",
+    "annotation",
+    "const",
+    "data",
+    "enum",
+    "expect",
+    "inner",
+    "operator",
+    "suspend",
+    "value",
+];
 
 const DECLARATIONS: &[&str] = &["class", "fun", "interface", "object", "typealias", "val", "var"];
 
@@ -48,11 +58,18 @@ pub(super) fn respell(source: &str) -> Vec<u8> {
             }
             "{" | "fun" | "val" | "var" if is_in_header => header = None,
             // Otherwise the body of the class is taken for a lambda of its delegate.
-            "by" if is_in_header => it.overwrite(token, ","),
+            "by" if is_in_header => it.separate_delegate(index),
+            "?" if next == ":" && it.text(index + 2) == ":" => it.overwrite(token, ""),
             "}" if token.start > 0 && it.bytes[token.start - 1] == b' ' => {
                 it.bytes[token.start - 1] = b'\n';
             }
-            "@" if token.depth == 0 && !is_in_header => index = it.blank_arguments(index),
+            "@" if !is_in_header => index = it.simplify_annotation(index),
+            // The guard of a case becomes one more condition.
+            "if" if next != "(" => it.overwrite(token, ","),
+            "suspend" if next == "{" => it.bytes[token.start] = b'_',
+            "by" if matches!(previous, "val" | "var" | "(") || next == "." => {
+                it.bytes[token.start] = b'_'
+            }
             "$" if next == "$" || next.starts_with('"') => it.overwrite(token, ""),
             "context" if token.starts_line && next == "(" => it.blank_context(index),
             "get" | "set" if token.starts_line && it.is_call(index) => it.bytes[token.start] = b'_',
@@ -92,9 +109,7 @@ impl<'s> Respelling<'s> {
     }
 
     fn leads_to_declaration(&self, start: usize) -> bool {
-        let is_modifier = |text| {
-            SOFT_KEYWORDS.contains(&text) || WEAK_MODIFIERS.contains(&text) || text == "suspend"
-        };
+        let is_modifier = |text| SOFT_KEYWORDS.contains(&text) || WEAK_MODIFIERS.contains(&text);
         let on_line = (start..start + 8)
             .take_while(|&at| self.tokens.get(at).is_some_and(|it| !it.starts_line));
         let mut words = on_line.map(|at| self.text(at));
@@ -130,16 +145,47 @@ impl<'s> Respelling<'s> {
         }
     }
 
-    /// Drops the arguments of a top-level annotation, which the grammar takes for an expression.
-    /// Returns the position of the annotation's last token.
-    fn blank_arguments(&mut self, at_sign: usize) -> usize {
+    /// Makes a delegate one more supertype if it is a path or a call of one, and otherwise drops it.
+    fn separate_delegate(&mut self, by: usize) {
+        let depth = self.tokens[by].depth;
+        let goes_on = |&at: &usize| {
+            let token = self.tokens[at];
+            let ends =
+                matches!(self.text(at), "," | "{") || token.starts_line && self.text(at) != ")";
+            token.depth > depth || token.depth == depth && !ends
+        };
+        let last = (by + 1..self.tokens.len()).take(400).take_while(goes_on).last().unwrap_or(by);
+        let mut path_end = by + 1;
+        while self.text(path_end + 1) == "." {
+            path_end += 2;
+        }
+        if last == self.closing(path_end + 1).unwrap_or(path_end) {
+            self.overwrite(self.tokens[by], ",");
+        } else {
+            self.blank(by, last);
+        }
+    }
+
+    /// Drops an annotation of the file or of an accessor, and the arguments of a top-level one, which
+    /// the grammar takes for an expression. Returns the position of the last token that is dealt with.
+    fn simplify_annotation(&mut self, at_sign: usize) -> usize {
         let mut last = at_sign + 1;
         while matches!(self.text(last + 1), "." | ":") {
             last += 2;
         }
-        let Some(close) = self.closing(last + 1) else { return at_sign };
-        self.blank(last + 1, close);
-        close
+        let is_label = at_sign > 0 && self.tokens[at_sign - 1].end == self.tokens[at_sign].start;
+        let close = self.closing(last + 1);
+        let end = close.unwrap_or(last);
+        if is_label || end >= self.tokens.len() || self.text(last) == "[" {
+            return at_sign;
+        } else if self.text(at_sign + 1) == "file" || matches!(self.text(end + 1), "get" | "set") {
+            self.blank(at_sign, end);
+        } else if close.is_some() && self.tokens[at_sign].depth == 0 {
+            self.blank(last + 1, end);
+        } else {
+            return at_sign;
+        }
+        end
     }
 
     /// Drops the context parameters of a declaration.

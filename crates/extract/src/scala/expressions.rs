@@ -128,22 +128,25 @@ impl<'t> Lowering<'t, '_> {
             "character_literal" => (Literal::Char, ""),
             "null_literal" | "unit" => (Literal::Null, ""),
             "string" => (Literal::String, node.text().trim_matches('"')),
-            "interpolated_string_expression" => {
-                node.child("interpolated_string")
-                    .into_iter()
-                    .for_each(|it| _ = self.statements(it));
-                let is_text = node
-                    .field("interpolator")
-                    .is_some_and(|it| matches!(it.text(), "s" | "f" | "raw"));
-                return Some(if is_text {
-                    self.builder.literal(Literal::String, "")
-                } else {
-                    ExprId::UNKNOWN
-                });
-            }
+            "interpolated_string_expression" => return Some(self.interpolation(node)),
             _ => return None,
         };
         Some(self.builder.literal(kind, text))
+    }
+
+    /// A string with holes. Any but the standard interpolators is an extension of `StringContext`.
+    fn interpolation(&mut self, node: Node<'t>) -> ExprId {
+        let parts = node.child("interpolated_string").into_iter().flat_map(Node::named_children);
+        let holes = parts.filter(|part| part.kind() == "interpolation");
+        let values: Vec<ExprId> = holes.map(|hole| self.statements(hole)).collect();
+        let Some(name) =
+            node.field("interpolator").filter(|it| !matches!(it.text(), "s" | "f" | "raw"))
+        else {
+            return self.builder.literal(Literal::String, "");
+        };
+        let context = self.builder.name("StringContext", name.start(), Space::TYPE);
+        let context = self.builder.cast(ExprId::UNKNOWN, context);
+        jvm::operator_call(self.builder, context, name.text(), name.start(), &values)
     }
 
     /// A lambda that returns what `body` gives.

@@ -47,7 +47,9 @@ impl Jvm {
         place: Place,
         name: Name<'a>,
     ) -> Entity<'a> {
+        let mut is_in_library_lambda = false;
         for level in self.levels(eval, place, name) {
+            is_in_library_lambda |= level.is_given_to_library(eval, place.scope.file);
             for space in [Space::METHOD, Space::VALUE, Space::TYPE] {
                 let found = self.in_level(eval, place, level, name, space);
                 if found.is_foreign() && level.is_explicit() {
@@ -67,6 +69,14 @@ impl Jvm {
                     return accepted;
                 }
             }
+        }
+        // A library may give its lambda a receiver, which only explains what nothing else does.
+        if is_in_library_lambda {
+            let found = self.extension(eval, place, Ty::FOREIGN, name, Some(search.call));
+            if let Some(accepted) = search.offer(eval, found) {
+                return accepted;
+            }
+            search.may_be_foreign = true;
         }
         search.finish(name).or_else(|| unbound(eval, place, name, false))
     }
@@ -88,6 +98,9 @@ impl Jvm {
         let Some(place) = place else { return search.finish(name) };
         let receiver = match eval.value(object) {
             Ty::Null => Ty::Unknown,
+            function @ Ty::Lambda(..) if name.text == eval.traits.call_operators[0] => {
+                return Entity::Value(function);
+            }
             receiver => receiver,
         };
         let found = self.extension(eval, place, receiver, name, Some(search.call));
@@ -97,10 +110,8 @@ impl Jvm {
         // A variable that holds a function with a receiver is called like an extension.
         if search.nearest.is_missing() && self.dialect.prefers_own_names {
             for level in self.levels(eval, place, name) {
-                if let Level::Locals(_) = level
-                    && let held @ Entity::Value(Ty::Lambda(..)) =
-                        self.in_level(eval, place, level, name, Space::VALUE)
-                {
+                let held = self.in_level(eval, place, level, name, Space::VALUE);
+                if let Ty::Lambda(..) = eval.value_of(held) {
                     return held;
                 }
             }

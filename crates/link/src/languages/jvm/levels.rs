@@ -266,6 +266,17 @@ impl Jvm {
 }
 
 impl Level {
+    /// Whether it is a lambda that is passed to a function which no stub describes.
+    pub(super) fn is_given_to_library(self, eval: &mut Eval<'_>, file: u32) -> bool {
+        let Self::Receiver(Implied::Lambda(function)) = self else { return false };
+        let Some(Expectation::Argument { call, .. }) = eval.facts(file)[function].expectation
+        else {
+            return false;
+        };
+        let callee = eval.callees(InFile::new(file, call)).first();
+        callee.is_some_and(|callee| matches!(callee.makes, Some(Ty::Foreign(..))))
+    }
+
     /// Whether it spells out the name, so that a library's thing found there is what is meant.
     pub(super) fn is_explicit(self) -> bool {
         matches!(self, Self::Locals(_) | Self::Import(_))

@@ -92,6 +92,13 @@ fn package_of<'t>(tree: &Tree<'t>, file: u32) -> &'t str {
     facts.package.map_or("", |name| &facts[name])
 }
 
+/// The platform of a file's source set, such as `native` for `src/nativeMain`.
+fn platform(path: &str) -> &str {
+    let set = path.split('/').skip_while(|&folder| folder != "src").nth(1).unwrap_or("");
+    let named = set.strip_suffix("Main").or_else(|| set.strip_suffix("Test"));
+    named.filter(|name| !name.starts_with("android")).unwrap_or("jvm")
+}
+
 fn is_java(eval: &Eval<'_>, def: Def) -> bool {
     eval.facts(def.file).language == Language::Java
 }
@@ -154,11 +161,23 @@ impl Rules for Jvm {
         let tree = eval.tree;
         let is_private = |it: &Symbol| it.visibility == Visibility::Private;
         defs.retain(|&it| it.file == from || !is_private(tree.symbol(it)));
+        // Of a multiplatform declaration, the home means its own platform's, or else the common one.
+        let own = platform(tree.path(eval.home));
+        let rank = |def: Def| {
+            let other = platform(tree.path(def.file));
+            let is_elsewhere = other != own && !is_private(tree.symbol(def));
+            (
+                tree.is_stub(def.file),
+                is_elsewhere,
+                is_elsewhere && other != "common",
+                distance(tree, from, def.file),
+            )
+        };
         let is_overload = |it: &Symbol| it.kind.is_function() || it.extends.is_some();
         if defs.iter().all(|&it| is_overload(tree.symbol(it))) {
-            defs.sort_by_key(|def| distance(tree, from, def.file));
+            defs.sort_by_key(|&def| rank(def));
         } else {
-            keep_least(defs, |def| distance(tree, from, def.file));
+            keep_least(defs, rank);
         }
     }
 
