@@ -25,6 +25,11 @@ impl<'a> FileLinker<'_, 'a> {
             if it.flags.contains(SymbolFlags::DECLARATION) {
                 self.link_declaration(def);
             }
+            let is_open_field =
+                it.kind == SymbolKind::Field && it.visibility != Visibility::Private;
+            if is_open_field && self.eval.traits.overrides_fields {
+                self.link_override(def);
+            }
             match it.kind {
                 _ if self.eval.traits.promotes_by_depth && it.kind.is_type() => {
                     self.link_satisfiers(def)
@@ -137,7 +142,10 @@ impl<'a> FileLinker<'_, 'a> {
     fn counterpart(&mut self, method: Bound<'a>, other: Ty<'a>) -> Option<Def> {
         let eval = &mut *self.eval;
         let name = Name::new(eval.tree.name(method.def));
-        let Entity::Symbols(all) = eval.member(other, name, Space::VALUE | Space::METHOD) else {
+        let is_extension =
+            eval.traits.scopes_extensions && eval.symbol(method.def).extends.is_some();
+        let space = if is_extension { Space::EXTENSION } else { Space::VALUE | Space::METHOD };
+        let Entity::Symbols(all) = eval.member(other, name, space) else {
             return None;
         };
         let is_overloading = eval.traits.ranks_overloads && !eval.traits.has_associated_types;

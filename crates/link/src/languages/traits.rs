@@ -56,6 +56,8 @@ pub(crate) struct Traits {
     pub(crate) links_call_operators: bool,
     /// An extension counts only where it is in scope, so it is no member of its type.
     pub(crate) scopes_extensions: bool,
+    /// A field overrides a supertype's member of its name.
+    pub(crate) overrides_fields: bool,
     /// Naming a function calls it.
     pub(crate) calls_by_mention: bool,
     /// `a["b"]` is `a.b`.
@@ -115,6 +117,7 @@ impl Traits {
         converts_by_call: false,
         links_call_operators: false,
         scopes_extensions: false,
+        overrides_fields: false,
         calls_by_mention: false,
         indexes_members: false,
         indexes_pointers: false,

@@ -31,6 +31,7 @@ pub(super) const SHARED_TRAITS: Traits = Traits {
     inherits_overloads: true,
     links_call_operators: true,
     scopes_extensions: true,
+    overrides_fields: true,
     root: "java.lang:Object",
     ..Traits::PLAIN
 };
