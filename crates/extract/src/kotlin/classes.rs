@@ -72,7 +72,9 @@ impl<'t> Lowering<'t, '_> {
         let at = node.child("constructor").map_or(node.start(), Node::start);
         let id = self.declare(SymbolKind::Constructor, node, (name.0, at), node.end());
         let list = node.child("class_parameters");
-        let signature = format!("{}{}", name.0, list.map_or("", Node::text));
+        let texts: Vec<&str> =
+            list.iter().flat_map(|it| it.named_children()).map(Node::text).collect();
+        let signature = format!("{}({})", name.0, texts.join(", "));
         self.builder.set_signature_text(id, &signature, node.end());
         let bound_as = self.builder.intern(CONSTRUCTOR);
         self.builder.bind(bound_as, Space::METHOD, 0, Meaning::Symbol(id));

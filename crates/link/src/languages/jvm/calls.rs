@@ -174,13 +174,37 @@ impl<'a> Search<'a> {
     fn offer_functions(&mut self, eval: &mut Eval<'a>, found: Entity<'a>) -> Option<Entity<'a>> {
         let Entity::Symbols(bounds) = found else { return None };
         if bounds.iter().any(|&bound| self.accepts(eval, bound)) {
-            return Some(found);
+            return Some(self.without_defaults(eval, bounds).or_else(|| found));
         }
         if bounds.iter().any(|&bound| eval.takes_arguments(self.call, bound)) {
             self.plausible = self.plausible.or_else(|| found);
         }
         self.nearest = self.nearest.or_else(|| found);
         None
+    }
+
+    /// The overloads that accept the call without a default value, if that rules out another. They
+    /// win in Scala, and in Kotlin where the other fits no better.
+    fn without_defaults(&self, eval: &mut Eval<'a>, bounds: &[Bound<'a>]) -> Entity<'a> {
+        let given = eval.call_parts(self.call).map_or(0, |parts| parts.1.len());
+        let needs_defaults = |eval: &Eval<'a>, bound: Bound<'a>| {
+            let facts = eval.facts(bound.def.file);
+            let parameters =
+                facts[bound.def.symbol].function.map_or(&[][..], |it| &facts[it].parameters);
+            parameters.len() > given && parameters.iter().any(|it| it.default.is_some())
+        };
+        let (mut complete, mut defaulted) = (Vec::new(), Vec::new());
+        for &bound in bounds.iter().filter(|_| bounds.len() > 1) {
+            if self.accepts(eval, bound) {
+                if needs_defaults(eval, bound) { &mut defaulted } else { &mut complete }
+                    .push(bound);
+            }
+        }
+        let mut least =
+            |all: &[Bound<'a>]| all.iter().filter_map(|&it| eval.cost(self.call, it)).min();
+        let fits_as_well = least(&complete) <= least(&defaulted);
+        let wins = !defaulted.is_empty() && (fits_as_well || eval.traits.calls_by_mention);
+        if wins { eval.symbols(&complete) } else { Entity::Missing }
     }
 
     fn offer_operator(&mut self, eval: &mut Eval<'a>, object: Ty<'a>) -> Option<Entity<'a>> {
