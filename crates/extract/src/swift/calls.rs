@@ -60,6 +60,8 @@ impl Lowering<'_, '_> {
                     None => ExprId::UNKNOWN,
                 }
             }
+            // A closure that is called on the spot returns what its place expects.
+            "lambda_literal" if suffixes.len() == 1 && suffixes[0].text() == UNIT => self.closure(head, expected),
             "constructor_expression" => self.instantiation(head),
             "macro_invocation" => {
                 let Some(name) = head.child("simple_identifier") else { return ExprId::UNKNOWN };

@@ -149,7 +149,7 @@ impl Lowering<'_, '_> {
         let kind = match node.kind() {
             "self_expression" => return self.builder.expr(Expr::This(self.builder.scope())),
             "super_expression" => return self.builder.expr(Expr::Super(self.builder.scope())),
-            "lambda_literal" => return self.closure(node),
+            "lambda_literal" => return self.closure(node, None),
             "if_statement" => return self.flow(Flow::Branch, |it| it.if_chain(node, expected)),
             "switch_statement" => return self.flow(Flow::Branch, |it| it.switch(node, expected)),
             "tuple_expression" => return self.tuple(node, expected),

@@ -190,7 +190,7 @@ impl Lowering<'_, '_> {
         self.builder.close_function();
     }
 
-    pub(super) fn closure(&mut self, node: Node<'_>) -> ExprId {
+    pub(super) fn closure(&mut self, node: Node<'_>, mut returns: Option<ExprId>) -> ExprId {
         let function = self.builder.open_function(None, Receiver::None);
         for capture in node.child("capture_list").into_iter().flat_map(Node::named_children) {
             if let Some((name, value)) = capture.field("name").zip(capture.field("value")) {
@@ -209,9 +209,9 @@ impl Lowering<'_, '_> {
                 let name = self.builder.intern(name.map_or("_", word));
                 self.builder.bind_local(name, parameter.end(), None, Some(value));
             }
-            self.builder.function_mut(function).returns =
-                result_in(signature).map(|ty| self.ty(ty));
+            returns = result_in(signature).map(|ty| self.ty(ty)).or(returns);
         }
+        self.builder.function_mut(function).returns = returns;
         self.body(node);
         self.builder.close_function();
         self.builder.expr(Expr::Lambda(function))

@@ -394,6 +394,15 @@ pub(super) fn distance(tree: &Tree<'_>, from: u32, file: u32) -> impl Ord + use<
     (file != from, tree.is_stub(file), is_test_only, Reverse(shared), file)
 }
 
+/// A method of a library's generic type, in a language where types do not forward calls. What it
+/// gives may be the project's, but the method is not.
+pub(super) fn method_of_library<'a>(receiver: Ty<'a>, space: Space) -> Entity<'a> {
+    match receiver {
+        Ty::Foreign(1.., arguments @ [_, ..]) if space == Space::METHOD => Entity::Value(Ty::Foreign(0, arguments)),
+        _ => Entity::Missing,
+    }
+}
+
 /// The one method that an interface leaves to be implemented, which a lambda may stand for.
 pub(super) fn functional_method<'a>(eval: &mut Eval<'a>, ty: Ty<'a>) -> Option<Ty<'a>> {
     let def = ty.def().filter(|&def| eval.symbol(def).kind == SymbolKind::Interface)?;

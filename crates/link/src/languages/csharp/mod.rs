@@ -10,7 +10,7 @@ use codeweft_facts::{
 };
 use rustc_hash::FxHashMap;
 
-use super::rules::{distance, keep_least};
+use super::rules::{distance, keep_least, method_of_library};
 use super::{Family, Rules, Traits};
 use crate::eval::{Bound, Cost, Entity, Eval, Module, Site, Ty};
 use crate::names::Name;
@@ -377,11 +377,8 @@ fn implied_member<'a>(
         {
             items.get(position).map_or(Entity::Missing, |&item| Entity::Value(item))
         }
-        // What such a method gives may be the project's, but the method is not.
-        (Ty::Foreign(key, arguments), _) if key != 0 && space == Space::METHOD => {
-            Entity::Value(Ty::Foreign(0, arguments))
-        }
-        (Ty::Foreign(..) | Ty::Class(_) | Ty::Module(_), _) => Entity::Missing,
+        (Ty::Foreign(..), _) => method_of_library(receiver, space),
+        (Ty::Class(_) | Ty::Module(_), _) => Entity::Missing,
         (_, "Value") if is_value_type => Entity::Value(receiver),
         (_, "HasValue") if is_value_type => Entity::Value(eval.literal(Literal::Bool)),
         (Ty::Param(_) | Ty::Object(..) | Ty::Tuple(_), _) => {

@@ -11,7 +11,7 @@ use codeweft_facts::{
 };
 use rustc_hash::FxHashMap;
 
-use super::rules::keep_least;
+use super::rules::{keep_least, method_of_library};
 use super::{Family, Rules, Traits};
 use crate::eval::{Bound, Cost, Entity, Eval, Module, Site, Ty};
 use crate::names::Name;
@@ -255,13 +255,14 @@ impl Rules for Swift<'_> {
             .or_else(|| function_as_value(eval, instance, name, space))
             .or_else(|| optional_member(eval, receiver, name, space))
             .or_else(|| library_types::likely_member(eval, instance, name, space))
+            .or_else(|| method_of_library(instance, space))
     }
 
     fn element<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
         eval.argument_as(ty, TRAITS.iterables).or_else(|| {
             let iterator =
                 eval.call_member(ty, "makeIterator").filter(|it| it.def().is_some()).unwrap_or(ty);
-            eval.call_member(iterator, "next").unwrap_or(Ty::Unknown)
+            eval.argument_as(iterator, TRAITS.iterables).or_else(|| eval.call_member(iterator, "next").unwrap_or(Ty::Unknown))
         })
     }
 

@@ -24,9 +24,11 @@ pub(super) fn narrow<'a>(eval: &mut Eval<'a>, call: Site, all: &mut Vec<Bound<'a
         }
     }
 
-    // Of two that take the arguments alike, the one with fewer default values to fill in wins.
+    // Of two that take the arguments alike, a plain one beats a generic one, and then the one with
+    // fewer default values to fill in wins.
     let count = |eval: &Eval<'a>, it| {
-        function_of(eval, it).map(|id| eval.facts(id.file)[id.id].parameters.len())
+        let function = function_of(eval, it).map(|id| &eval.facts(id.file)[id.id]);
+ function.map(|it| (!it.generics.is_empty(), it.parameters.len()))
     };
     let rivals = all.clone();
     all.retain(|&bound| {
