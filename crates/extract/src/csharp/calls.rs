@@ -29,26 +29,27 @@ impl Lowering<'_, '_> {
         call
     }
 
+    pub(super) fn with_arguments(&mut self, list: Option<Node<'_>>, make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId) -> ExprId {
+        self.with_values(list.into_iter().flat_map(parts), make)
+    }
+
     /// Lowers arguments and makes a call of them. Those that have the type of their parameter,
     /// `new()` and `out var x`, are unknown to the call and are lowered after it.
-    pub(super) fn with_arguments(
-        &mut self,
-        list: Option<Node<'_>>,
-        make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId,
-    ) -> ExprId {
+    fn with_values<'t>(&mut self, written: impl Iterator<Item = Node<'t>>, make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId) -> ExprId {
         let (mut arguments, mut waiting) = (Vec::new(), Vec::new());
-        for (position, argument) in (0..).zip(list.into_iter().flat_map(parts)) {
-            let value = match operands(argument).last().filter(|_| argument.kind() == "argument") {
-                Some(value) if takes_expected_type(value) => {
-                    waiting.push((position, value));
-                    ExprId::UNKNOWN
-                }
-                value => self.expression(value.unwrap_or(argument)),
+        for (position, argument) in (0..).zip(written) {
+            let is_wrapped = argument.kind() == "argument";
+            let inner = operands(argument).last().filter(|_| is_wrapped).unwrap_or(argument);
+            let value = if takes_expected_type(inner) {
+                waiting.push((position, inner));
+                ExprId::UNKNOWN
+            } else {
+                self.expression(inner)
             };
             if argument.child("out").is_some() {
                 self.builder.reclassify(value, ReferenceKind::Write);
             }
-            arguments.push(self.labelled(argument.field("name"), value));
+            arguments.push(self.labelled(argument.field("name").filter(|_| is_wrapped), value));
         }
         let call = make(self.builder, &arguments);
         for (position, value) in waiting {
@@ -90,7 +91,10 @@ impl Lowering<'_, '_> {
                 "assignment_expression" => (item.field("left"), item.field("right")),
                 "with_initializer" => (parts(item).next(), operands(item).last()),
                 _ if node.kind() == "with_expression" => continue,
-                _ => (None, Some(item)),
+                _ => {
+                    self.added_item(item, object);
+                    continue;
+                }
             };
             let place = match place {
                 Some(name) if name.kind() == "identifier" => {
@@ -99,22 +103,23 @@ impl Lowering<'_, '_> {
                     member
                 }
                 Some(index) => self.indexed(object, index),
-                None => self.builder.expr(Expr::Element(object)),
+                None => ExprId::UNKNOWN,
             };
             let expected = self.builder.expr(Expr::TypeOf(place));
-            match value {
-                // The arguments of an `Add`, which for a dictionary are a key and a value.
-                Some(pair) if item.kind() == "initializer_expression" => {
-                    let value = self.builder.expr(Expr::Index { object, index: ExprId::UNKNOWN });
-                    let ty = self.builder.expr(Expr::TypeOf(value));
-                    for (position, part) in parts(pair).enumerate() {
-                        self.expression_as(part, (position == 1).then_some(ty));
-                    }
-                }
-                Some(value) => _ = self.expression_as(value, Some(expected)),
-                None => {}
+            if let Some(value) = value {
+                self.expression_as(value, Some(expected));
             }
         }
+    }
+
+    /// An item of a collection's initializer is the argument of an `Add`; in braces, its arguments.
+    fn added_item(&mut self, item: Node<'_>, collection: ExprId) {
+        let add = self.builder.member(collection, "Add", Space::METHOD);
+        let make = |builder: &mut Builder<'_>, arguments: &[ExprId]| builder.call(add, arguments);
+        match item.kind() {
+            "initializer_expression" => self.with_values(parts(item), make),
+            _ => self.with_values(std::iter::once(item), make),
+        };
     }
 
     pub(super) fn anonymous_object(&mut self, node: Node<'_>) -> ExprId {

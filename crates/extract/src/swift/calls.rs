@@ -61,7 +61,9 @@ impl Lowering<'_, '_> {
                 }
             }
             // A closure that is called on the spot returns what its place expects.
-            "lambda_literal" if suffixes.len() == 1 && suffixes[0].text() == UNIT => self.closure(head, expected),
+            "lambda_literal" if suffixes.len() == 1 && suffixes[0].text() == UNIT => {
+                self.closure(head, expected)
+            }
             "constructor_expression" => self.instantiation(head),
             "macro_invocation" => {
                 let Some(name) = head.child("simple_identifier") else { return ExprId::UNKNOWN };
@@ -242,8 +244,6 @@ impl Lowering<'_, '_> {
         self.builder.expr(Expr::Lambda(function))
     }
 
-    /// Lowers arguments and makes a call of them. Those that need the type of their parameter, such
-    /// as `.none`, are unknown to the call and are lowered after it.
     fn with_arguments(
         &mut self,
         suffix: Option<Node<'_>>,
@@ -260,6 +260,12 @@ impl Lowering<'_, '_> {
                 _ => written.push((Some(trailing_label), part)),
             }
         }
+        self.with_values(written, make)
+    }
+
+    /// Lowers arguments with their labels, and makes a call of them. Those that need the type of
+    /// their parameter, such as `.none`, are unknown to the call and are lowered after it.
+    pub(super) fn with_values(&mut self, written: Vec<(Option<&str>, Node<'_>)>, make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId) -> ExprId {
         let (mut arguments, mut waiting) = (Vec::new(), Vec::new());
         for (position, (label, node)) in (0..).zip(written) {
             let value = if takes_expected_type(node, 0) {

@@ -6,7 +6,7 @@ use codeweft_facts::{
 };
 
 use super::types::{constraints, is_type};
-use super::{Lowering, word};
+use super::{Lowering, between_commas, word};
 use crate::syntax::Node;
 
 /// Where a type is bound: it is called to make an instance.
@@ -90,13 +90,15 @@ impl Lowering<'_, '_> {
             return self.builder.symbol_mut(id).decorators.push(decorator);
         }
         let decorator = self.type_name(name, ReferenceKind::Decorate);
-        let children: Vec<Node<'_>> = node.children().collect();
-        for pair in children
-            .windows(2)
-            .filter(|it| it[0].is_named() && it[0].start() >= name.end() && it[1].kind() != ":")
-        {
-            self.expression(pair[0]);
-        }
+        let inside = node.children().skip_while(|it| it.kind() != "(");
+        let inside: Vec<Node<'_>> = inside.filter(|it| !matches!(it.kind(), "(" | ")")).collect();
+        let written = between_commas(&inside).filter_map(|run| match *run {
+            [label, colon, value, ..] if colon.kind() == ":" => Some((Some(word(label)), value)),
+            [value, ..] => value.is_named().then_some((None, value)),
+            [] => None,
+        });
+        // The arguments are those of a property wrapper's initializer, or of a macro.
+        self.with_values(written.collect(), |builder, it| builder.construct(decorator, it));
         let symbol = self.builder.symbol_mut(id);
         symbol.decorators.push(decorator);
         match name.text() {

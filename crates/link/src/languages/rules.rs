@@ -398,7 +398,9 @@ pub(super) fn distance(tree: &Tree<'_>, from: u32, file: u32) -> impl Ord + use<
 /// gives may be the project's, but the method is not.
 pub(super) fn method_of_library<'a>(receiver: Ty<'a>, space: Space) -> Entity<'a> {
     match receiver {
-        Ty::Foreign(1.., arguments @ [_, ..]) if space == Space::METHOD => Entity::Value(Ty::Foreign(0, arguments)),
+        Ty::Foreign(1.., arguments @ [_, ..]) if space == Space::METHOD => {
+            Entity::Value(Ty::Foreign(0, arguments))
+        }
         _ => Entity::Missing,
     }
 }

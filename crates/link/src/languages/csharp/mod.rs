@@ -280,11 +280,15 @@ impl Rules for CSharp {
         eval.symbols(&extensions).or_else(|| implied_member(eval, receiver, name, space))
     }
 
-    fn array_member<'a>(&self, eval: &mut Eval<'a>, _: Ty<'a>, name: Name<'a>) -> Entity<'a> {
-        if name.text == "Length" {
-            Entity::Value(eval.literal(Literal::Integer))
-        } else {
-            Entity::FOREIGN
+    fn array_member<'a>(&self, eval: &mut Eval<'a>, array: Ty<'a>, name: Name<'a>) -> Entity<'a> {
+        match name.text {
+            "Length" => Entity::Value(eval.literal(Literal::Integer)),
+            // The items of an array's initializer are lowered like those of any collection's.
+            "Add" => {
+                let list = eval.builtin_instance("System:Array`1", array.parts());
+                eval.member(list, name, Space::METHOD)
+            }
+            _ => Entity::FOREIGN,
         }
     }
 

@@ -229,6 +229,9 @@ impl Rules for Swift<'_> {
                 .any(|it| eval.as_ancestor(it, def).is_some());
             return Some(Some(if conforms { Cost::STEP } else { Cost::PLAUSIBLE + Cost::ANY }));
         }
+        if let Ty::Lambda(closure, _) = given && overloads::loses_result(eval, wanted, closure) {
+            return Some(Some(Cost::CONVERTED));
+        }
         let is_literal = [Literal::Integer, Literal::Float, Literal::String]
             .into_iter()
             .any(|it| eval.literal(it).def() == given.def());
@@ -262,7 +265,8 @@ impl Rules for Swift<'_> {
         eval.argument_as(ty, TRAITS.iterables).or_else(|| {
             let iterator =
                 eval.call_member(ty, "makeIterator").filter(|it| it.def().is_some()).unwrap_or(ty);
-            eval.argument_as(iterator, TRAITS.iterables).or_else(|| eval.call_member(iterator, "next").unwrap_or(Ty::Unknown))
+            eval.argument_as(iterator, TRAITS.iterables)
+                .or_else(|| eval.call_member(iterator, "next").unwrap_or(Ty::Unknown))
         })
     }
 

@@ -28,7 +28,7 @@ pub(super) fn narrow<'a>(eval: &mut Eval<'a>, call: Site, all: &mut Vec<Bound<'a
     // fewer default values to fill in wins.
     let count = |eval: &Eval<'a>, it| {
         let function = function_of(eval, it).map(|id| &eval.facts(id.file)[id.id]);
- function.map(|it| (!it.generics.is_empty(), it.parameters.len()))
+        function.map(|it| (!it.generics.is_empty(), it.parameters.len()))
     };
     let rivals = all.clone();
     all.retain(|&bound| {
@@ -62,6 +62,15 @@ pub(super) fn differ_only_in_result<'a>(eval: &mut Eval<'a>, all: &[Bound<'a>]) 
                     .is_some_and(|id| eval.facts(id.file)[id.id].generics.is_empty())
                 && !eval.tree.is_stub(other.def.file)
         })
+}
+
+/// Whether a closure's value would be dropped as a `wanted`. Only one without parameters can be
+/// asked, since their types depend on the overload that is being chosen.
+pub(super) fn loses_result<'a>(eval: &mut Eval<'a>, wanted: Ty<'a>, closure: InFile<FunctionId>) -> bool {
+    let Some((function, _)) = eval.signature(wanted) else { return false };
+    eval.facts(closure.file)[closure.id].parameters.is_empty()
+        && matches!(eval.returns(function), Ty::Null)
+        && !eval.returns(closure).is_vague()
 }
 
 fn function_of(eval: &Eval<'_>, bound: Bound<'_>) -> Option<InFile<FunctionId>> {
