@@ -29,13 +29,21 @@ impl Lowering<'_, '_> {
         call
     }
 
-    pub(super) fn with_arguments(&mut self, list: Option<Node<'_>>, make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId) -> ExprId {
+    pub(super) fn with_arguments(
+        &mut self,
+        list: Option<Node<'_>>,
+        make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId,
+    ) -> ExprId {
         self.with_values(list.into_iter().flat_map(parts), make)
     }
 
     /// Lowers arguments and makes a call of them. Those that have the type of their parameter,
     /// `new()` and `out var x`, are unknown to the call and are lowered after it.
-    fn with_values<'t>(&mut self, written: impl Iterator<Item = Node<'t>>, make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId) -> ExprId {
+    fn with_values<'t>(
+        &mut self,
+        written: impl Iterator<Item = Node<'t>>,
+        make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId,
+    ) -> ExprId {
         let (mut arguments, mut waiting) = (Vec::new(), Vec::new());
         for (position, argument) in (0..).zip(written) {
             let is_wrapped = argument.kind() == "argument";

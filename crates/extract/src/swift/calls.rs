@@ -265,7 +265,11 @@ impl Lowering<'_, '_> {
 
     /// Lowers arguments with their labels, and makes a call of them. Those that need the type of
     /// their parameter, such as `.none`, are unknown to the call and are lowered after it.
-    pub(super) fn with_values(&mut self, written: Vec<(Option<&str>, Node<'_>)>, make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId) -> ExprId {
+    pub(super) fn with_values(
+        &mut self,
+        written: Vec<(Option<&str>, Node<'_>)>,
+        make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId,
+    ) -> ExprId {
         let (mut arguments, mut waiting) = (Vec::new(), Vec::new());
         for (position, (label, node)) in (0..).zip(written) {
             let value = if takes_expected_type(node, 0) {

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 pub(super) const UNIT: &str = "()";
 
 /// The text without its directives, since each branch of an `#if` is whole in Swift, and without
-/// empty tuples as arguments.
+/// empty tuples as arguments or a `try` before the sequence of a loop.
 pub(super) fn for_the_grammar(source: &str) -> Cow<'_, [u8]> {
     let mut text = Cow::Borrowed(source.as_bytes());
     let mut start = 0;
@@ -19,6 +19,9 @@ pub(super) fn for_the_grammar(source: &str) -> Cow<'_, [u8]> {
             for (at, _) in line.match_indices(UNIT).filter(|&(at, _)| is_operand(line, at)) {
                 text.to_mut()[start + at..][..UNIT.len()].fill(b'u');
             }
+        }
+        if let Some(at) = line.find(" in try ").filter(|_| line.trim_start().starts_with("for ")) {
+            text.to_mut()[start + at + " in ".len()..][.."try".len()].fill(b' ');
         }
         start += line.len();
     }

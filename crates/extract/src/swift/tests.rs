@@ -18,7 +18,31 @@ fn declarations() {
 public struct Box<Item: Part>: Sized { let item: Item?; static let empty = 0 }
 enum Side: Int { case left, top(Int, by: Box<Side>) }
 extension Box { func put(_ item: Item, on side: Side = .left) -> Self { self } }",
-        expect![[r#""#]],
+        expect![[r#"
+            struct Box<Item: Part>(item: Item) implements Sized 2-2
+              field item: Item 2-2 package
+              constant empty = 0 2-2 package static
+            enum Side 3-3 package
+              variant left 3-3 package static
+              variant top(_: Int, by: Box<Side>) 3-3 package static
+            impl Box for Box 4-4 package
+              method put(this, _: Item, on: Side = (? as classof(Side)).left) -> Self 4-4 package
+            scope file
+              * -> module(Shapes)
+            scope Side
+              rawValue: Int
+            1 import module(Shapes)
+            2 type Part
+            2 implement Sized
+            3 type Int
+            3 type Int
+            3 type Box
+            3 type Side
+            4 type Box
+            4 type Item
+            4 type Side
+            4 read (? as classof(Side)).left
+        "#]],
     );
 }
 
@@ -29,7 +53,19 @@ fn suffixes_belong_to_the_last_operand() {
     _ = 1 + a.size(of: .all) * -a.depth()
     if case let .top(n, _) = a.side { a.each { $0.drop(n) } }
 }",
-        expect![[r#""#]],
+        expect![[r#"
+            function f(a: A) -> null 1-4 package branches=1 loops=0
+            scope block
+              n = (a.side is (? as classof(typeof(a.side))).top).0
+            1 type A
+            2 call a.size(of=?.all)
+            2 read (? as classof(expected(a.size(of=?.all), 0))).all
+            2 call a.depth()
+            3 read (? as classof(typeof(a.side))).top
+            3 read a.side
+            3 call a.each(=fn(_) => $0.drop(n))
+            3 call $0.drop(n)
+        "#]],
     );
 }
 
@@ -44,6 +80,12 @@ fn every_branch_of_a_condition_is_read() {
         ["func b()", "Once.", "var c"]
     );
     assert_eq!(b.flags, SymbolFlags::TEST);
+}
+
+#[test]
+fn forms_that_the_grammar_lacks_are_no_errors() {
+    let source = "for try await a in try b.c {\n  d(.e(()))\n}\nlet f: () -> Void = g()";
+    assert_eq!(extract(Language::Swift, source).error, None);
 }
 
 #[test]

@@ -229,7 +229,9 @@ impl Rules for Swift<'_> {
                 .any(|it| eval.as_ancestor(it, def).is_some());
             return Some(Some(if conforms { Cost::STEP } else { Cost::PLAUSIBLE + Cost::ANY }));
         }
-        if let Ty::Lambda(closure, _) = given && overloads::loses_result(eval, wanted, closure) {
+        if let Ty::Lambda(closure, _) = given
+            && overloads::loses_result(eval, wanted, closure)
+        {
             return Some(Some(Cost::CONVERTED));
         }
         let is_literal = [Literal::Integer, Literal::Float, Literal::String]
@@ -262,12 +264,17 @@ impl Rules for Swift<'_> {
     }
 
     fn element<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
-        eval.argument_as(ty, TRAITS.iterables).or_else(|| {
-            let iterator =
-                eval.call_member(ty, "makeIterator").filter(|it| it.def().is_some()).unwrap_or(ty);
-            eval.argument_as(iterator, TRAITS.iterables)
-                .or_else(|| eval.call_member(iterator, "next").unwrap_or(Ty::Unknown))
-        })
+        // A project's sequence leaves its element to be inferred from its members.
+        let iterated = |eval: &mut Eval<'a>| {
+            let iterator = eval.call_member(ty, "makeIterator").filter(|it| it.def().is_some());
+            let iterator = iterator.unwrap_or(ty);
+            let next = eval.call_member(iterator, "next");
+            eval.argument_as(iterator, TRAITS.iterables).or_else(|| next.unwrap_or(Ty::Unknown))
+        };
+        (eval.argument_as(ty, TRAITS.iterables))
+            .or_else(|| iterated(eval))
+            .or_else(|| self.item(eval, ty))
+            .or_else(|| literal_item(eval, ty))
     }
 
     fn item<'a>(&self, eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
@@ -348,6 +355,19 @@ fn optional_member<'a>(
         eval.own_members(optional, optional, name, space, &mut found);
     }
     eval.symbols(&found)
+}
+
+/// What the items of an array literal are when it stands for a `ty`.
+fn literal_item<'a>(eval: &mut Eval<'a>, ty: Ty<'a>) -> Ty<'a> {
+    let Entity::Symbols(all) = eval.member(ty, Name::new(TRAITS.constructor), Space::METHOD) else {
+        return Ty::Unknown;
+    };
+    let takes_items = |it: &&[Bound<'a>]| {
+        let facts = eval.facts(it[0].def.file);
+        let first = eval.symbol(it[0].def).function.and_then(|it| facts[it].parameters.first());
+        first.is_some_and(|it| &facts[it.name] == "arrayLiteral")
+    };
+    all.chunks(1).find(takes_items).map_or(Ty::Unknown, |it| eval.parameter_of(Ty::Function(it), 0))
 }
 
 /// Whether a literal of the default type `given` can be a `wanted` too.

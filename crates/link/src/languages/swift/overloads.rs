@@ -66,7 +66,11 @@ pub(super) fn differ_only_in_result<'a>(eval: &mut Eval<'a>, all: &[Bound<'a>]) 
 
 /// Whether a closure's value would be dropped as a `wanted`. Only one without parameters can be
 /// asked, since their types depend on the overload that is being chosen.
-pub(super) fn loses_result<'a>(eval: &mut Eval<'a>, wanted: Ty<'a>, closure: InFile<FunctionId>) -> bool {
+pub(super) fn loses_result<'a>(
+    eval: &mut Eval<'a>,
+    wanted: Ty<'a>,
+    closure: InFile<FunctionId>,
+) -> bool {
     let Some((function, _)) = eval.signature(wanted) else { return false };
     eval.facts(closure.file)[closure.id].parameters.is_empty()
         && matches!(eval.returns(function), Ty::Null)
