@@ -25,6 +25,7 @@ pub(crate) struct Mention<'a> {
     pub(crate) written: &'a str,
     pub(crate) symbol: &'a str,
     pub(crate) is_definition: bool,
+    follows_dot: bool,
 }
 
 impl Mention<'_> {
@@ -104,6 +105,7 @@ fn locate<'a>(
             written: text.get(start..end)?,
             symbol: &occurrence.symbol,
             is_definition: is_definition(occurrence),
+            follows_dot: text.get(..start)?.ends_with('.'),
         });
     }
     mentions.sort_by_key(|it| (it.line, it.column));
@@ -145,16 +147,12 @@ fn offset(line: &str, units: usize, encoding: PositionEncoding) -> Option<usize>
 fn names_fit(mentions: &[Mention<'_>], text: &str, globals: &Globals<'_>) -> bool {
     let locals = Locals::of(mentions);
     let (mut is_confirmed, mut has_names) = (false, false);
-    let mut previous: &[Mention] = &[];
     for here in mentions.chunk_by(|a, b| (a.line, a.column) == (b.line, b.column)) {
-        let follows_module = previous.iter().any(|it| {
-            (it.line, it.column + it.written.len() as u32 + 1) == (here[0].line, here[0].column)
-                && globals.get(it.symbol).is_some_and(|it| !it.is_spelt())
-        });
         let is_misnamed = |it: &Mention| match globals.get(it.symbol) {
             _ if PRONOUNS.contains(&it.written) => false,
+            Some(global) if !global.is_spelt() => false,
             // Indexers mix up what a library's module passes on, and none of that is the project's.
-            Some(global) if !global.is_spelt() || (follows_module && !global.is_defined) => false,
+            Some(global) if it.follows_dot && global.owner.is_none() && !global.is_defined => false,
             Some(global) => {
                 let name = global.constructs().unwrap_or(&global.name);
                 name.len() == it.written.len()
@@ -169,7 +167,6 @@ fn names_fit(mentions: &[Mention<'_>], text: &str, globals: &Globals<'_>) -> boo
         // A local's definition spells its name whatever stands there.
         is_confirmed |= is_named && here.iter().any(|it| globals.contains_key(it.symbol));
         has_names |= here.iter().filter_map(|it| globals.get(it.symbol)).any(Global::is_spelt);
-        previous = here;
     }
     is_confirmed || !has_names
 }

@@ -1,7 +1,7 @@
 //! Puts layers over a graph.
 
 use codeweft_facts::{EdgeKind, SymbolFlags, SymbolKind};
-use codeweft_graph::{Correction, Edge, File, Graph, Node, NodeId};
+use codeweft_graph::{Correction, Edge, File, Graph, Node, NodeId, Object};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -114,7 +114,7 @@ impl<'l, 'g> View<'l, 'g> {
         let targets = targets(site, &merged(symbols), own)?;
         let is_own = |&(id, _): &(NodeId, _)| own.iter().any(|edge| edge.target().id() == id);
         let agrees = targets.len() == own.len() && targets.iter().all(is_own);
-        if !agrees && !site.is_plain {
+        if !agrees && (!site.is_plain || knows_better(site, own, &targets)) {
             return None;
         }
         if !agrees && !own.is_empty() && site.overrules != Some(fingerprint(own)) {
@@ -129,6 +129,18 @@ impl<'l, 'g> View<'l, 'g> {
         let Site { line, column, kind, object, ref name, .. } = *site;
         Some(Correction { owner: owner.id(), line, column, name, kind, object, targets })
     }
+}
+
+/// Whether the graph's answer stands, as the difference is one that indexers are known to cause.
+fn knows_better(site: &Site, own: &[Edge<'_>], targets: &[(NodeId, EdgeKind)]) -> bool {
+    let methods = own.iter().map(|it| it.target()).filter(|it| it.kind() == SymbolKind::Method);
+    let (kept, dropped): (Vec<_>, Vec<_>) =
+        methods.partition(|method| targets.iter().any(|&(id, _)| id == method.id()));
+    // Nothing outside can hide a method of the site's own type.
+    let hides_own = targets.is_empty() && site.object == Object::Own && !dropped.is_empty();
+    // Of a union's methods, an index may name only the first.
+    let is_of_other_type = |&method: &Node| kept.iter().all(|&it| owner(it) != owner(method));
+    hides_own || (!kept.is_empty() && dropped.iter().any(is_of_other_type))
 }
 
 /// Joins the symbols that are one name with several meanings, as a type and a value can be.
