@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use codeweft_facts::{EdgeKind, FileFacts, Id, Reference};
+use codeweft_facts::{EdgeKind, FileFacts, Id, Reference, SymbolKind};
 use codeweft_graph::{File, Graph, Node, Object};
 use protobuf::Message;
 use rayon::prelude::*;
@@ -174,6 +174,12 @@ impl<'g> Matched<'g> {
             let symbols: Vec<_> = uses.clone().map(|it| it.symbol.to_owned()).collect();
             let owner = reference.owner.index().checked_sub(1).map(|at| &places[at]);
             let answer = answers.at(owner.map_or(file.node(), |it| it.1), line, column);
+            // An indexer can take `headers.set()` for the built-in type of that name.
+            let is_method = answer.iter().any(|it| it.target().kind() == SymbolKind::Method);
+            let is_plain = |it: &Mention| {
+                it.spells(globals, &locals)
+                    && !(is_method && globals.get(it.symbol).is_some_and(Global::is_type))
+            };
             let site = || Site {
                 owner: owner.map(|it| it.0.clone()),
                 line,
@@ -182,7 +188,7 @@ impl<'g> Matched<'g> {
                 kind: EdgeKind::from(reference.kind),
                 object: Object::at(facts, line, column),
                 symbols: Vec::new(),
-                is_plain: uses.clone().all(|it| it.spells(globals, &locals)),
+                is_plain: uses.clone().all(is_plain),
                 overrules: Some(fingerprint(answer)),
             };
             (!symbols.is_empty()).then(|| (site(), symbols))

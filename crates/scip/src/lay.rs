@@ -1,7 +1,7 @@
 //! Puts layers over a graph.
 
 use codeweft_facts::{EdgeKind, SymbolFlags, SymbolKind};
-use codeweft_graph::{Correction, Edge, File, Graph, Node, NodeId, Object};
+use codeweft_graph::{Correction, Edge, File, Graph, Node, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -136,11 +136,13 @@ fn knows_better(site: &Site, own: &[Edge<'_>], targets: &[(NodeId, EdgeKind)]) -
     let methods = own.iter().map(|it| it.target()).filter(|it| it.kind() == SymbolKind::Method);
     let (kept, dropped): (Vec<_>, Vec<_>) =
         methods.partition(|method| targets.iter().any(|&(id, _)| id == method.id()));
-    // Nothing outside can hide a method of the site's own type.
-    let hides_own = targets.is_empty() && site.object == Object::Own && !dropped.is_empty();
+    // In `self.__class__()` the name is outside, but what it holds is not.
+    let is_named = |node: Node| node.name() == site.name;
+    let is_held = |it: &Edge| !is_named(it.target()) && !owner(it.target()).is_some_and(is_named);
     // Of a union's methods, an index may name only the first.
     let is_of_other_type = |&method: &Node| kept.iter().all(|&it| owner(it) != owner(method));
-    hides_own || (!kept.is_empty() && dropped.iter().any(is_of_other_type))
+    (targets.is_empty() && own.iter().any(is_held))
+        || (!kept.is_empty() && dropped.iter().any(is_of_other_type))
 }
 
 /// Joins the symbols that are one name with several meanings, as a type and a value can be.

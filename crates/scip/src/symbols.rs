@@ -45,6 +45,10 @@ impl Global {
         !self.is_module() && self.suffix != Suffix::Meta && self.name != "default"
     }
 
+    pub(crate) fn is_type(&self) -> bool {
+        self.suffix == Suffix::Type
+    }
+
     pub(crate) fn is_parameter(&self) -> bool {
         matches!(self.suffix, Suffix::Parameter | Suffix::TypeParameter)
     }

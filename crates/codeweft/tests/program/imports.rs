@@ -293,12 +293,14 @@ fn a_type_and_a_value_of_one_name_make_one_edge() {
 #[test]
 fn known_slips_of_indexers_cost_no_edge_and_no_file() {
     let text = "import os\nclass A:\n  def set(self): ...\n  def go(self): self.set()\n\
-        class B:\n  def set(self): ...\ndef both(it: A | B): it.set()\nos.path.exists('')\n";
+        class B:\n  def set(self): ...\ndef both(it: A | B): it.set()\nos.path.exists('')\n\
+        class C:\n  def copy(self): self.__class__()\n";
     let (project, mut index) = (Project::new(&format!("//- a.py\n{text}")), pets_index());
     let occurrences = [
         (3, "set", "x . app . A#set().", SymbolRole::Definition),
         (4, "set", "x . std . builtins/set#", SymbolRole::ReadAccess),
         (7, "set", "x . app . A#set().", SymbolRole::ReadAccess),
+        (10, "__class__", "x . std . builtins/object#__class__().", SymbolRole::ReadAccess),
         (8, "exists", "x . std . genericpath/isfile().", SymbolRole::ReadAccess),
     ];
     let occurrences =
@@ -306,7 +308,8 @@ fn known_slips_of_indexers_cost_no_edge_and_no_file() {
     let (relative_path, occurrences) = ("a.py".into(), occurrences.to_vec());
     index.documents = vec![Document { relative_path, occurrences, ..Document::new() }];
     import(&project, &index);
-    assert_eq!(calls(&project), ["4 -> 3 inferred", "7 -> 3 inferred", "7 -> 6 inferred"]);
+    let own = ["4 -> 3 inferred", "7 -> 3 inferred", "7 -> 6 inferred", "10 -> 9 inferred"];
+    assert_eq!(calls(&project), own);
 }
 
 #[test]
