@@ -29,13 +29,14 @@ pub struct Correction<'a> {
 impl Graph {
     /// The buffer of a graph with the same digest and ids, in which each corrected site has the
     /// given edges, all exact, and is not unresolved.
-    pub fn corrected(&self, corrections: &[Correction<'_>]) -> Vec<u8> {
-        let site = |it: &Correction| (it.owner.0, it.line, it.column);
+    pub fn corrected<'a>(&'a self, corrections: &[Correction<'a>]) -> Vec<u8> {
+        // Two names can share a place, as a computed member and its key do in `it[key]`.
+        let site = |it: &Correction<'a>| (it.owner.0, it.line, it.column, it.name);
         let mut replaced: FxHashMap<_, Replaced> =
             corrections.iter().map(|it| (site(it), Replaced::default())).collect();
         let mut edges = Vec::with_capacity(self.edges().len());
         for edge in self.edges() {
-            let site = (edge.record.source.get(), edge.line(), edge.column());
+            let site = (edge.record.source.get(), edge.line(), edge.column(), edge.name());
             match replaced.get_mut(&site).filter(|_| edge.is_use()) {
                 Some(replaced) => replaced.edges.push(*edge.record),
                 None => edges.push(*edge.record),
@@ -43,7 +44,7 @@ impl Graph {
         }
         let mut unresolved = Vec::new();
         for it in self.unresolved() {
-            match replaced.get_mut(&(it.record.owner.get(), it.line(), it.column())) {
+            match replaced.get_mut(&(it.record.owner.get(), it.line(), it.column(), it.name())) {
                 Some(replaced) => replaced.was_unresolved = true,
                 None => unresolved.push(it),
             }

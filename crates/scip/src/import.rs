@@ -162,8 +162,8 @@ impl<'g> Matched<'g> {
 
         // One name can be two references, as in `raise Failure()`. The call stands for both.
         let mut references: Vec<&Reference> = facts.references.iter().collect();
-        references.sort_by_key(|it| (it.line, it.column, it.owner, it.kind));
-        references.dedup_by_key(|it| (it.line, it.column, it.owner));
+        references.sort_by_key(|it| (it.line, it.column, it.owner, &facts[it.name], it.kind));
+        references.dedup_by_key(|it| (it.line, it.column, it.owner, &facts[it.name]));
         references.retain(|it| it.column < u16::MAX.into());
         let (answers, locals) = (Answers::of(file), Locals::of(&mentions));
         let sites = references.into_iter().filter_map(|reference| {
@@ -173,7 +173,7 @@ impl<'g> Matched<'g> {
             let uses = here.filter(|it| it.written == name && !it.is_definition);
             let symbols: Vec<_> = uses.clone().map(|it| it.symbol.to_owned()).collect();
             let owner = reference.owner.index().checked_sub(1).map(|at| &places[at]);
-            let answer = answers.at(owner.map_or(file.node(), |it| it.1), line, column);
+            let answer = answers.at(owner.map_or(file.node(), |it| it.1), line, column, name);
             // An indexer can take `headers.set()` for the built-in type of that name.
             let is_method = answer.iter().any(|it| it.target().kind() == SymbolKind::Method);
             let is_plain = |it: &Mention| {

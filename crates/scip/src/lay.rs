@@ -110,7 +110,7 @@ impl<'l, 'g> View<'l, 'g> {
             effect.fallen_back += 1;
             return None;
         };
-        let own = answers.at(owner, site.line, site.column);
+        let own = answers.at(owner, site.line, site.column, &site.name);
         let targets = targets(site, &merged(symbols), own)?;
         let is_own = |&(id, _): &(NodeId, _)| own.iter().any(|edge| edge.target().id() == id);
         let agrees = targets.len() == own.len() && targets.iter().all(is_own);

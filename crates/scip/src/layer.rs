@@ -79,20 +79,23 @@ pub(crate) fn places(file: File<'_>) -> impl Iterator<Item = (Place, Node<'_>)> 
 }
 
 /// The graph's own edges of a file without its guesses, by their site.
-pub(crate) struct Answers<'g>(FxHashMap<(u32, u32, u32), Vec<Edge<'g>>>);
+pub(crate) struct Answers<'g>(FxHashMap<(u32, u32, u32, &'g str), Vec<Edge<'g>>>);
 
 impl<'g> Answers<'g> {
     pub(crate) fn of(file: File<'g>) -> Self {
         let mut sites = FxHashMap::<_, Vec<_>>::default();
         let edges = [file.node()].into_iter().chain(file.nodes()).flat_map(Node::outgoing);
         for edge in edges.filter(|it| it.is_use() && it.confidence() != Confidence::Guess) {
-            sites.entry((edge.source().id().0, edge.line(), edge.column())).or_default().push(edge);
+            sites
+                .entry((edge.source().id().0, edge.line(), edge.column(), edge.name()))
+                .or_default()
+                .push(edge);
         }
         Self(sites)
     }
 
-    pub(crate) fn at(&self, owner: Node<'_>, line: u32, column: u32) -> &[Edge<'g>] {
-        self.0.get(&(owner.id().0, line, column)).map_or(&[], Vec::as_slice)
+    pub(crate) fn at(&self, owner: Node<'_>, line: u32, column: u32, name: &'g str) -> &[Edge<'g>] {
+        self.0.get(&(owner.id().0, line, column, name)).map_or(&[], Vec::as_slice)
     }
 }
 

@@ -418,6 +418,10 @@ fn an_export_confirms_the_graph_that_it_came_from() {
         "import { Transport } from './transport';\nexport class Relay implements Transport {\n\
          next: Transport;\n  send(it: string) { this.next.send(it); }\n}\n",
     );
+    project.write(
+        "src/keyed.ts",
+        "const key = Symbol();\nclass K { [key] = 1; f() { this[key]; } }\n",
+    );
     let (before, trace) = (calls(&project), project.text(&["trace", "Relay.send"]));
     let index = export(&project);
     let imported = import(&project, &index);
