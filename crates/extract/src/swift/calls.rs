@@ -11,13 +11,26 @@ use crate::syntax::Node;
 /// How many brackets deep an argument is searched for a `.member` that needs the expected type.
 const MAX_IMPLICIT_DEPTH: u32 = 4;
 
+/// The suffixes that hold the arguments of one call.
+type Arguments<'t> = [Option<Node<'t>>; 2];
+
 fn is_subscript(suffix: Node<'_>) -> bool {
     suffix.text().starts_with('[')
 }
 
 /// Takes the next suffix if it is the arguments of a call, not the labels of `f(a:b:)`.
-fn take_arguments<'t>(suffixes: &mut Vec<Node<'t>>) -> Option<Node<'t>> {
-    suffixes.pop_if(|it| it.kind() == "call_suffix" && !is_subscript(*it) && !is_labels(*it))
+fn take_arguments<'t>(suffixes: &mut Vec<Node<'t>>) -> Option<Arguments<'t>> {
+    let first = suffixes
+        .pop_if(|it| it.kind() == "call_suffix" && !is_subscript(*it) && !is_labels(*it))?;
+    Some(with_trailing_closure(Some(first), suffixes))
+}
+
+/// The grammar often takes a trailing closure for a second call.
+fn with_trailing_closure<'t>(
+    first: Option<Node<'t>>,
+    suffixes: &mut Vec<Node<'t>>,
+) -> Arguments<'t> {
+    [first, suffixes.pop_if(|it| it.text().starts_with('{'))]
 }
 
 fn is_labels(suffix: Node<'_>) -> bool {
@@ -64,13 +77,17 @@ impl Lowering<'_, '_> {
             "lambda_literal" if suffixes.len() == 1 && suffixes[0].text() == UNIT => {
                 self.closure(head, expected)
             }
-            "constructor_expression" => self.instantiation(head),
+            "constructor_expression" => self.instantiation(head, &mut suffixes),
             "macro_invocation" => {
                 let Some(name) = head.child("simple_identifier") else { return ExprId::UNKNOWN };
                 let callee = self.builder.name(word(name), name.start(), Space::MACRO);
                 self.named_call(
                     callee,
-                    head.child("call_suffix").or_else(|| take_arguments(&mut suffixes)),
+                    with_trailing_closure(
+                        head.child("call_suffix")
+                            .or_else(|| suffixes.pop_if(|it| it.kind() == "call_suffix")),
+                        &mut suffixes,
+                    ),
                     word(name),
                     name.start(),
                 )
@@ -80,7 +97,7 @@ impl Lowering<'_, '_> {
                 if let Some(arguments) = take_arguments(&mut suffixes) =>
             {
                 let class = self.literal_as_type(head);
-                self.with_arguments(Some(arguments), |builder, it| builder.construct(class, it))
+                self.with_arguments(arguments, |builder, it| builder.construct(class, it))
             }
             _ => self.primary(
                 head,
@@ -104,7 +121,10 @@ impl Lowering<'_, '_> {
                         index: index.unwrap_or(ExprId::UNKNOWN),
                     })
                 }
-                None => self.with_arguments(Some(suffix), |builder, it| builder.call(value, it)),
+                None => {
+                    let arguments = with_trailing_closure(Some(suffix), &mut suffixes);
+                    self.with_arguments(arguments, |builder, it| builder.call(value, it))
+                }
             };
         }
         value
@@ -133,15 +153,18 @@ impl Lowering<'_, '_> {
             "_" => ExprId::UNKNOWN,
             UNIT => self.builder.literal(Literal::Null, ""),
             "defer" if let Some(body) = take_arguments(suffixes) => {
-                let statements = body.named_children().flat_map(Node::children);
+                let statements = body
+                    .into_iter()
+                    .flatten()
+                    .flat_map(Node::named_children)
+                    .flat_map(Node::children);
                 self.scoped(|it| it.block(statements, None));
                 self.builder.literal(Literal::Null, "")
             }
             "Self" => {
                 let own = self.builder.expr(Expr::SelfType(self.builder.scope()));
                 let class = self.metatype_value(own);
-                take_arguments(suffixes)
-                    .map_or(class, |it| self.named_call(class, Some(it), text, at))
+                take_arguments(suffixes).map_or(class, |it| self.named_call(class, it, text, at))
             }
             _ => self.use_name(name, suffixes, |builder, space| builder.name(text, at, space)),
         }
@@ -159,7 +182,7 @@ impl Lowering<'_, '_> {
                         self.builder.cast(ExprId::UNKNOWN, ty)
                     }
                 };
-                self.named_call(callee, Some(arguments), "init", name.start())
+                self.named_call(callee, arguments, "init", name.start())
             }
             _ if name.kind() == "integer_literal" => {
                 self.builder.member(object, name.text(), Space::VALUE)
@@ -179,7 +202,7 @@ impl Lowering<'_, '_> {
     ) -> ExprId {
         if let Some(arguments) = take_arguments(suffixes) {
             let callee = make(self.builder, Space::METHOD);
-            return self.named_call(callee, Some(arguments), word(name), name.start());
+            return self.named_call(callee, arguments, word(name), name.start());
         }
         let is_function = suffixes.last().is_some_and(|&it| is_labels(it));
         let value = make(self.builder, if is_function { Space::METHOD } else { OPERAND });
@@ -190,7 +213,7 @@ impl Lowering<'_, '_> {
     fn named_call(
         &mut self,
         callee: ExprId,
-        arguments: Option<Node<'_>>,
+        arguments: Arguments<'_>,
         name: &str,
         at: u32,
     ) -> ExprId {
@@ -200,12 +223,11 @@ impl Lowering<'_, '_> {
     }
 
     /// Lowers `Box<Item>(x)`.
-    fn instantiation(&mut self, node: Node<'_>) -> ExprId {
+    fn instantiation<'t>(&mut self, node: Node<'t>, suffixes: &mut Vec<Node<'t>>) -> ExprId {
         let Some(written) = node.field("constructed_type") else { return ExprId::UNKNOWN };
         let class = self.ty(written);
-        let call = self.with_arguments(node.child("constructor_suffix"), |builder, it| {
-            builder.construct(class, it)
-        });
+        let arguments = with_trailing_closure(node.child("constructor_suffix"), suffixes);
+        let call = self.with_arguments(arguments, |builder, it| builder.construct(class, it));
         if let Some(name) = written.children().filter(|it| it.kind() == "type_identifier").last() {
             self.builder.reference_as(ReferenceKind::Call, call, word(name), name.start());
         }
@@ -246,12 +268,12 @@ impl Lowering<'_, '_> {
 
     fn with_arguments(
         &mut self,
-        suffix: Option<Node<'_>>,
+        suffixes: Arguments<'_>,
         make: impl FnOnce(&mut Builder<'_>, &[ExprId]) -> ExprId,
     ) -> ExprId {
         let mut written = Vec::new();
         let mut trailing_label = "";
-        for part in suffix.into_iter().flat_map(Node::named_children) {
+        for part in suffixes.into_iter().flatten().flat_map(Node::named_children) {
             match part.kind() {
                 "value_arguments" => written.extend(part.named_children().map(|it| {
                     (it.child("value_argument_label").map(word), it.field("value").unwrap_or(it))

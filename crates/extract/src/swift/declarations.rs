@@ -1,7 +1,7 @@
 //! Imports, types, extensions, and what precedes any declaration's name.
 
 use codeweft_facts::{
-    Base, Expr, ExprId, ReferenceKind, ScopeId, ScopeKind, Space, Span, SymbolFlags, SymbolId,
+    Base, ExprId, ReferenceKind, ScopeId, ScopeKind, Space, Span, SymbolFlags, SymbolId,
     SymbolKind, Visibility,
 };
 
@@ -177,29 +177,18 @@ impl Lowering<'_, '_> {
         let id =
             self.declare(SymbolKind::Impl, node, word(last.unwrap_or(subject)), subject.start());
         self.builder.open_scope(ScopeKind::Block);
-        let mut extended = self.ty(subject);
+        let extended = self.ty(subject);
+        self.builder.symbol_mut(id).extends = Some(extended);
         let mut own_types = Vec::new();
         for (name, constraint) in constraints(node) {
             let Some(limit) = constraint.children().filter(is_type).last() else { continue };
             let limit = self.ty(limit);
-            let is_first_argument = match subject.text() {
-                "Optional" => name == "Wrapped",
-                "Array" | "Set" | "Sequence" => name == "Element",
-                other => other.ends_with("Collection") && name == "Element",
-            };
             if name == "Self" {
                 own_types.push(self.builder.cast(ExprId::UNKNOWN, limit));
-            } else if is_first_argument
-                && !matches!(self.builder.facts()[extended], Expr::Apply { .. })
-            {
-                let argument = match constraint.kind() {
-                    "equality_constraint" => limit,
-                    _ => self.bounded_argument(id, name, limit),
-                };
-                extended = self.builder.apply(extended, &[argument]);
+            } else if !name.contains('.') {
+                self.constrain(id, name, limit);
             }
         }
-        self.builder.symbol_mut(id).extends = Some(extended);
         self.supertypes(SymbolKind::Impl, node);
         // Code under `where Self: Other` sees the members of `Other` too.
         let around = self.builder.open_scope(ScopeKind::Block);
@@ -210,13 +199,19 @@ impl Lowering<'_, '_> {
         self.builder.close_symbol(node.end());
     }
 
-    /// Gives an extension a type parameter of its own, to stand for a constrained one of its type.
-    fn bounded_argument(&mut self, extension: SymbolId, name: &str, bound: ExprId) -> ExprId {
-        let id = self.builder.intern(name);
-        let generic = self.builder.bind_generic(id);
-        self.builder.generic_mut(generic).bound = Some(bound);
-        self.builder.symbol_mut(extension).generics.push(generic);
-        self.builder.name(name, self.builder.facts()[extension].span.start, Space::TYPE)
+    /// Gives an extension a type parameter of its own, to stand for its type's of that name.
+    fn constrain(&mut self, extension: SymbolId, name: &str, bound: ExprId) {
+        let name = self.builder.intern(name);
+        let facts = self.builder.facts();
+        let earlier = facts[extension].generics.iter().copied().find(|&it| facts[it].name == name);
+        let generic = earlier.unwrap_or_else(|| {
+            let generic = self.builder.bind_generic(name);
+            self.builder.symbol_mut(extension).generics.push(generic);
+            generic
+        });
+        let bounds: Vec<ExprId> =
+            self.builder.facts()[generic].bound.into_iter().chain([bound]).collect();
+        self.builder.generic_mut(generic).bound = Some(self.builder.both(&bounds));
     }
 
     /// Lowers a `typealias`, or an `associatedtype`, which stands for its bound.

@@ -211,13 +211,28 @@ impl<'a> Eval<'a> {
         if let Some(extended) = symbol.extends.filter(|_| !symbol.kind.is_type()) {
             return match self.ty(InFile::new(def.file, extended)) {
                 Ty::Instance(subject, []) if self.traits.reopens_types => {
-                    self.own_instance(subject)
+                    self.as_extended_by(subject, def)
                 }
                 subject => subject,
             };
         }
         let parameters = self.map(&symbol.generics, |_, it| Ty::Param(InFile::new(def.file, it)));
         Ty::Instance(self.program.extensions.main(def), parameters)
+    }
+
+    /// A type with its parameters as arguments, or an extension's own where that has a namesake.
+    fn as_extended_by(&mut self, subject: Def, extension: Def) -> Ty<'a> {
+        let (ours, theirs) = (self.facts(extension.file), self.facts(subject.file));
+        let own = &self.symbol(extension).generics;
+        let arguments =
+            self.map(&self.symbol(subject).generics, |_, generic| {
+                let namesake =
+                    own.iter().find(|&&it| ours[ours[it].name] == theirs[theirs[generic].name]);
+                Ty::Param(namesake.map_or(InFile::new(subject.file, generic), |&it| {
+                    InFile::new(extension.file, it)
+                }))
+            });
+        Ty::Instance(subject, arguments)
     }
 
     /// The type that the code in a scope belongs to.

@@ -192,6 +192,7 @@ impl Rules for Swift<'_> {
 
     fn choose_members<'a>(&self, eval: &mut Eval<'a>, members: &mut Vec<Bound<'a>>) {
         keep_least(members, |it| !self.is_visible(eval, it.def));
+        members.sort_by_cached_key(|&it| overloads::unmet_constraints(eval, it));
     }
 
     fn literal(&self, kind: Literal) -> &'static str {

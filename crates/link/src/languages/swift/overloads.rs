@@ -1,14 +1,15 @@
 //! What decides among functions with fitting labels, besides the types of the arguments.
 
-use codeweft_facts::{Expr, ExprId, FunctionId};
+use codeweft_facts::{Expr, ExprId, FunctionId, GenericId, SymbolKind};
 
-use crate::eval::{Bound, Eval, Site, Ty};
+use crate::eval::{Bound, Cost, Eval, Site, Ty};
 use crate::languages::rules::keep_least;
 use crate::tree::InFile;
 
 /// Drops the overloads that a call's leading dots, its omitted arguments or its place rule out.
 pub(super) fn narrow<'a>(eval: &mut Eval<'a>, call: Site, all: &mut Vec<Bound<'a>>) {
     let Some((_, arguments)) = eval.call_parts(call).filter(|_| all.len() > 1) else { return };
+    keep_least(all, |bound| (eval.cost(call, bound).is_none(), unmet_constraints(eval, bound)));
     for (position, &argument) in arguments.iter().enumerate() {
         let value = match eval.expr(call.with(argument)) {
             Expr::Keyword { value, .. } => value,
@@ -75,6 +76,24 @@ pub(super) fn loses_result<'a>(
     eval.facts(closure.file)[closure.id].parameters.is_empty()
         && matches!(eval.returns(function), Ty::Null)
         && !eval.returns(closure).is_vague()
+}
+
+/// How the receiver meets the `where` clause of a member's extension: 0 if it does, 1 if it may, 2 if
+/// it cannot.
+pub(super) fn unmet_constraints<'a>(eval: &mut Eval<'a>, member: Bound<'a>) -> u8 {
+    let block = eval.tree.parent(member.def).map(|it| eval.symbol(it));
+    let generics =
+        block.filter(|it| it.kind == SymbolKind::Impl).map_or(&[][..], |it| &it.generics);
+    let rank = |&generic: &GenericId| {
+        let param = InFile::new(member.def.file, generic);
+        let (wanted, given) =
+            (eval.declared_bound(param), eval.substitute(Ty::Param(param), member.env));
+        match eval.fit(wanted, given) {
+            Some(cost) => u8::from(cost > Cost::PLAUSIBLE),
+            None => 2,
+        }
+    };
+    generics.iter().map(rank).max().unwrap_or(0)
 }
 
 fn function_of(eval: &Eval<'_>, bound: Bound<'_>) -> Option<InFile<FunctionId>> {
