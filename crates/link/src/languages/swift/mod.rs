@@ -310,7 +310,7 @@ impl Rules for Swift<'_> {
         _: Site,
         all: &'a [Bound<'a>],
     ) -> Option<(&'a [Bound<'a>], Confidence)> {
-        overloads::differ_only_in_result(eval, all).then_some((all, Confidence::Guess))
+        overloads::are_undecidable(eval, all).then_some((all, Confidence::Guess))
     }
 
     fn special_result<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Ty<'a>> {

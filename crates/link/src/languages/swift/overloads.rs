@@ -36,8 +36,9 @@ pub(super) fn narrow<'a>(eval: &mut Eval<'a>, call: Site, all: &mut Vec<Bound<'a
         !rivals.iter().any(|&rival| {
             count(eval, rival) < count(eval, bound)
                 && (0..arguments.len()).all(|at| {
-                    parameter_type(eval, call, rival, at)
-                        .is_same(parameter_type(eval, call, bound, at))
+                    let [ours, theirs] =
+                        [bound, rival].map(|it| parameter_type(eval, call, it, at));
+                    are_alike(eval, ours, theirs)
                 })
         })
     });
@@ -51,8 +52,16 @@ pub(super) fn narrow<'a>(eval: &mut Eval<'a>, call: Site, all: &mut Vec<Bound<'a
     }
 }
 
+/// Whether only what is not known here, an expected type or the receiver's, could decide a call.
+pub(super) fn are_undecidable<'a>(eval: &mut Eval<'a>, all: &[Bound<'a>]) -> bool {
+    let tree = eval.tree;
+    differ_only_in_result(eval, all)
+        || all.iter().any(|it| tree.parent(it.def) != tree.parent(all[0].def))
+            && all.iter().all(|&it| unmet_constraints(eval, it) > 0)
+}
+
 /// Whether there are several overloads, of one type or module, that no argument tells apart.
-pub(super) fn differ_only_in_result<'a>(eval: &mut Eval<'a>, all: &[Bound<'a>]) -> bool {
+fn differ_only_in_result<'a>(eval: &mut Eval<'a>, all: &[Bound<'a>]) -> bool {
     let [first, others @ ..] = all else { return false };
     !others.is_empty()
         && others.iter().all(|&other| {
@@ -89,11 +98,23 @@ pub(super) fn unmet_constraints<'a>(eval: &mut Eval<'a>, member: Bound<'a>) -> u
         let (wanted, given) =
             (eval.declared_bound(param), eval.substitute(Ty::Param(param), member.env));
         match eval.fit(wanted, given) {
-            Some(cost) => u8::from(cost > Cost::PLAUSIBLE),
+            Some(cost) => u8::from(cost >= Cost::PLAUSIBLE || given.is_vague()),
             None => 2,
         }
     };
     generics.iter().map(rank).max().unwrap_or(0)
+}
+
+/// Whether two types are the same, or are function types that are written alike.
+fn are_alike<'a>(eval: &mut Eval<'a>, first: Ty<'a>, second: Ty<'a>) -> bool {
+    let (Ty::Lambda(ours, _), Ty::Lambda(theirs, _)) = (first, second) else {
+        return first.is_same(second);
+    };
+    let count = |it: InFile<FunctionId>| eval.facts(it.file)[it.id].parameters.len();
+    let (count, other_count) = (count(ours), count(theirs));
+    count == other_count
+        && eval.returns(ours).is_same(eval.returns(theirs))
+        && (0..count).all(|at| eval.parameter_of(first, at).is_same(eval.parameter_of(second, at)))
 }
 
 fn function_of(eval: &Eval<'_>, bound: Bound<'_>) -> Option<InFile<FunctionId>> {
