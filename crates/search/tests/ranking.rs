@@ -159,7 +159,9 @@ fn a_place_gives_the_symbol_around_it() {
     let tree = Tree::new(POST);
     assert_eq!(tree.find("retry.py:4")[0], "post/retry.py::next_delay [holds that line]");
     assert_eq!(tree.find("post/pigeon.py")[0], "post/pigeon.py::pigeon [that file]");
-    assert!(!tree.find("retry.py:400")[0].contains("holds that line"));
+    assert!(tree.find("retry.py:400").iter().all(|hit| !hit.contains("that ")));
+    let tree = Tree::new("//- a.py\nclass Rect:\n    def h(self): pass\n");
+    assert_eq!(tree.find("Rect.h")[0], "a.py::Rect.h [exact name]");
 }
 
 #[test]

@@ -33,7 +33,8 @@ pub(super) fn find(lines: &[Line<'_>]) -> Vec<Place> {
     for (query_line, line) in lines.iter().enumerate() {
         for (head, path, tail) in paths(line.text) {
             let number = line_number(tail);
-            let function = tail.split_once(" in ").filter(|(gap, _)| tokens(gap).count() <= 2);
+            let function = tail.split_once(" in ").or_else(|| tail.split_once(":in "));
+            let function = function.filter(|(gap, _)| tokens(gap).count() <= 2);
             let mut around: Vec<&str> = Vec::new();
             if let Some((_, function)) = function {
                 around.extend(names_before_arguments(function));
@@ -41,8 +42,8 @@ pub(super) fn find(lines: &[Line<'_>]) -> Vec<Place> {
                 around.extend(names_before_arguments(head));
                 // Go and Rust print the function on a line of its own.
                 if around.iter().all(|&word| word == "at") {
-                    let above = lines[..query_line].last().map_or("", |it| it.text);
-                    around = names_before_arguments(above);
+                    let above = lines[..query_line].last().filter(|it| !holds_place(it.text));
+                    around = names_before_arguments(above.map_or("", |it| it.text));
                 }
             }
             let is_frame =
@@ -75,13 +76,14 @@ fn paths(line: &str) -> impl Iterator<Item = (&str, &str, &str)> {
         let path = piece.trim_end_matches(is_outside).trim_end_matches('.');
         let (head, tail) = (&line[..start], &line[start + path.len()..]);
         // `a.b.c()` is a call, and `.py` an extension.
-        let is_file = !tail.starts_with('(') && path.rfind('.').is_some_and(|dot| dot > 0);
+        let is_call = tail.starts_with('(') && line_number(tail).is_none();
+        let is_file = !is_call && path.rfind('.').is_some_and(|dot| dot > 0);
         (is_file && Language::of_path(path).is_some()).then_some((head, path, tail))
     })
 }
 
 fn line_number(tail: &str) -> Option<u32> {
-    let mut marks = [":", "\", line ", ", line ", " line ", "#L"].into_iter();
+    let mut marks = [":line ", ":", "\", line ", ", line ", " on line ", " line ", "#L", "("].into_iter();
     let digits = marks.find_map(|mark| tail.strip_prefix(mark))?;
     digits.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok()
 }

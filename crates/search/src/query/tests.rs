@@ -42,6 +42,9 @@ fn the_innermost_frame_comes_first_in_every_runtime() {
     assert_eq!(places(go), ["/app/courier.go:31 send"]);
     let rust = "panicked\n   3: post::Courier::send\n        at ./src/lib.rs:31:5";
     assert_eq!(places(rust), ["./src/lib.rs:31 send"]);
+    assert_eq!(places("E\nlib/post.rb:31:in 'Courier#send'"), ["lib/post.rb:31 send"]);
+    assert_eq!(places("E\n at Post.Send(Parcel p) in /a/Post.cs:line 31"), ["/a/Post.cs:31 Send"]);
+    assert_eq!(places("E\n at send (a.js:3:9)\n at b.js:9:1"), ["a.js:3 send", "b.js:9 -"]);
     assert_eq!(places("#0  0x01 in send (p=0x0) at src/post.c:31"), ["src/post.c:31 send"]);
 }
 

@@ -20,6 +20,8 @@ pub(super) fn exact<'a>(
     let frames = ranking.cited.frames.iter().map(|frame| node(frame.node));
     let mut exact: Vec<_> = match ranking.query.intent {
         Intent::Name => by_name(ranking, candidates),
+        // `Rect.h` reads like a file too.
+        Intent::Location if ranking.cited.files.is_empty() => by_name(ranking, candidates),
         Intent::Location if ranking.cited.frames.is_empty() => {
             let mut files: Vec<_> = ranking.cited.files.keys().copied().collect();
             files.sort_unstable();
@@ -32,6 +34,7 @@ pub(super) fn exact<'a>(
                         nodes.filter(|node| node.name() == names || node.qualified_name() == names);
                     named.map(|node| (node, "exact name")).collect()
                 }
+                None if ranking.query.places.iter().any(|place| place.is_frame) => Vec::new(),
                 None => files.map(|file| (file.node(), "that file")).collect(),
             }
         }
