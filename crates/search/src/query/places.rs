@@ -83,7 +83,8 @@ fn paths(line: &str) -> impl Iterator<Item = (&str, &str, &str)> {
 }
 
 fn line_number(tail: &str) -> Option<u32> {
-    let mut marks = [":line ", ":", "\", line ", ", line ", " on line ", " line ", "#L", "("].into_iter();
+    let mut marks =
+        [":line ", ":", "\", line ", ", line ", " on line ", " line ", "#L", "("].into_iter();
     let digits = marks.find_map(|mark| tail.strip_prefix(mark))?;
     digits.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok()
 }
