@@ -34,7 +34,6 @@ pub(super) struct Ranking<'a> {
     pub(super) text: TextScores<'a>,
     pub(super) cited: Cited,
     pub(super) reached: FxHashMap<NodeId, Reached>,
-    tables: Tables<'a>,
     /// The folder or file that hits must lie in; empty for the whole tree.
     within: &'a str,
 }
@@ -48,7 +47,7 @@ impl<'a> Ranking<'a> {
     ) -> Self {
         let (text, cited) = (TextScores::new(tables, query), Cited::new(tables, graph, query));
         let within = within.trim_end_matches('/');
-        Self { graph, query, text, cited, reached: FxHashMap::default(), tables, within }
+        Self { graph, query, text, cited, reached: FxHashMap::default(), within }
     }
 
     pub(super) fn allows(&self, node: Node<'_>) -> bool {
