@@ -171,7 +171,10 @@ impl<'a> Eval<'a> {
     }
 
     fn call_overloads(&mut self, call: Site, bounds: &'a [Bound<'a>], found: &mut Vec<Callee<'a>>) {
-        let bounds = self.rules.redirect(self, call, bounds).unwrap_or(bounds);
+        let bounds = match self.rules.redirect(self, call, bounds) {
+            Some([]) => return found.push(Callee { makes: Some(Ty::FOREIGN), ..Callee::OPAQUE }),
+            redirected => redirected.unwrap_or(bounds),
+        };
         if bounds.is_empty() {
             return found.push(Callee { makes: Some(Ty::FOREIGN), ..Callee::OPAQUE });
         }

@@ -1,23 +1,35 @@
 //! Types that flow inwards: what the place of a lambda or of a call expects of it.
 
-use codeweft_facts::{Expectation, Expr, ExprId, FileFacts, FunctionId, Meaning, Space, SymbolId};
+use codeweft_facts::{Expectation, Expr, ExprId, FileFacts, FunctionId, Meaning, ScopeId, Space, StrId};
 use rustc_hash::FxHashMap;
 
 use super::generics::Inference;
 use super::{Eval, Question, Site, Slot, Ty};
 use crate::tree::InFile;
 
-/// What is known of the places of a file's expressions.
+/// Where an expression stands, as far as that gives it a type.
+#[derive(Clone, Copy)]
+enum Place {
+    /// As an argument, or under a written type.
+    Direct(Expectation),
+    /// As the result of a function that declares none.
+    Result(FunctionId),
+    /// As an item of a sequence.
+    Item(ExprId),
+    /// As a member of an object literal.
+    Member(ExprId, StrId),
+}
+
+/// The places in the home.
 #[derive(Default)]
 pub(super) struct Contexts {
-    /// The place of each call and object literal that has a type.
-    places: FxHashMap<ExprId, Expectation>,
-    /// The object literal that holds each symbol.
-    holders: FxHashMap<SymbolId, ExprId>,
+    /// Those of calls, sequences and object literals.
+    values: FxHashMap<ExprId, Place>,
+    functions: FxHashMap<FunctionId, Place>,
 }
 
 impl<'a> Eval<'a> {
-    /// The type that a lambda's place gives one of its parameters.
+    /// The type that a function's place gives one of its parameters.
     pub(super) fn expected_parameter(&mut self, id: InFile<FunctionId>, position: usize) -> Ty<'a> {
         let expected = self.expected_function(id);
         match expected {
@@ -38,29 +50,48 @@ impl<'a> Eval<'a> {
 
     /// The type that a function's place expects of it.
     pub(crate) fn expected_function(&mut self, id: InFile<FunctionId>) -> Ty<'a> {
-        self.remembered(Question::Expected, id, |eval| {
-            match eval.facts(id.file)[id.id].expectation {
-                Some(expectation) => eval.expected(id.with(expectation)),
-                None => eval.expected_member(id),
+        self.remembered(Question::Expected, id, |eval| match eval.facts(id.file)[id.id].expectation {
+            Some(expectation) => eval.expected(id.with(expectation)),
+            None if id.file == eval.home && eval.traits.infers_from_context => {
+                let place = eval.contexts().functions.get(&id.id).copied();
+                eval.expected_at(place)
             }
+            None => Ty::Unknown,
         })
     }
 
-    /// The type that the place of an object literal gives one of its functions.
-    fn expected_member(&mut self, id: InFile<FunctionId>) -> Ty<'a> {
-        let facts = self.facts(id.file);
-        let symbol =
-            facts[id.id].symbol.filter(|_| self.traits.infers_from_context && id.file == self.home);
-        let Some(symbol) = symbol else { return Ty::Unknown };
-        let Some(&literal) = self.contexts().holders.get(&symbol) else { return Ty::Unknown };
-        let expected = self.expected_of(id.with(literal));
-        let member = self.member(expected, self.name(id.file, facts[symbol].name), Space::VALUE);
-        self.value_of(member)
+    /// The type that the place of a call or of a literal in the home expects of it.
+    pub(crate) fn expected_of(&mut self, site: Site) -> Ty<'a> {
+        let place = if site.file == self.home { self.contexts().values.get(&site.id).copied() } else { None };
+        self.expected_at(place)
     }
 
     fn contexts(&mut self) -> &Contexts {
         let facts = self.facts(self.home);
-        self.contexts.get_or_insert_with(|| contexts_of(facts))
+        self.contexts.get_or_insert_with(|| Contexts::of(facts))
+    }
+
+    fn expected_at(&mut self, place: Option<Place>) -> Ty<'a> {
+        let Some(place) = place else { return Ty::Unknown };
+        let home = self.home;
+        self.step(Ty::Unknown, |eval| match place {
+            Place::Direct(expectation) => eval.expected(InFile::new(home, expectation)),
+            Place::Result(function) => {
+                let expected = eval.expected_function(InFile::new(home, function));
+                let Some((signature, env)) = eval.signature(expected) else { return Ty::Unknown };
+                let result = eval.returns(signature);
+                eval.substitute(result, env)
+            }
+            Place::Item(sequence) => {
+                let expected = eval.expected_of(InFile::new(home, sequence));
+                eval.element(expected)
+            }
+            Place::Member(literal, name) => {
+                let expected = eval.expected_of(InFile::new(home, literal));
+                let member = eval.member(expected, eval.name(home, name), Space::VALUE);
+                eval.value_of(member)
+            }
+        })
     }
 
     /// The type of the parameter that an argument meets; a library's if the function is.
@@ -113,14 +144,6 @@ impl<'a> Eval<'a> {
         self.value_of(field)
     }
 
-    /// The type that the place of a call or of an object literal in the home expects of it.
-    pub(crate) fn expected_of(&mut self, site: Site) -> Ty<'a> {
-        let place =
-            if site.file == self.home { self.contexts().places.get(&site.id) } else { None };
-        let Some(&place) = place else { return Ty::Unknown };
-        self.step(Ty::Unknown, |eval| eval.expected(site.with(place)))
-    }
-
     /// Fills the slots that a call's arguments left open from what is expected of its result.
     pub(super) fn infer_from_context(
         &mut self,
@@ -142,39 +165,62 @@ impl<'a> Eval<'a> {
     }
 }
 
-fn contexts_of(facts: &FileFacts) -> Contexts {
-    let Contexts { mut places, mut holders } = Contexts::default();
-    let mut note = |mut expr: ExprId, place| {
-        while let Expr::Keyword { value, .. } = facts[expr] {
-            expr = value;
+impl Contexts {
+    fn of(facts: &FileFacts) -> Self {
+        let mut contexts = Self::default();
+        let written = |ty| Place::Direct(Expectation::Type(ty));
+        for (id, function) in facts.functions.iter() {
+            function.returned.iter().for_each(|&it| contexts.note(facts, it, Place::Result(id)));
         }
-        if matches!(facts[expr], Expr::Call { .. } | Expr::New { .. } | Expr::Object(_)) {
-            places.insert(expr, place);
-        }
-    };
-    for (id, &expr) in facts.exprs.iter() {
-        match expr {
-            Expr::Call { arguments, .. } | Expr::New { arguments, .. } => {
-                for (position, &argument) in (0..).zip(&facts[arguments]) {
-                    note(argument, Expectation::Argument { call: id, position });
-                }
-            }
-            Expr::Cast { value, ty } => note(value, Expectation::Type(ty)),
-            Expr::Object(scope) => {
-                for binding in facts.bindings_in(scope) {
-                    if let Meaning::Symbol(symbol) = binding.meaning {
-                        holders.insert(symbol, id);
+        let locals = facts.bindings.iter().filter_map(|binding| match binding.meaning {
+            Meaning::Local { declared, value } => value.zip(declared),
+            _ => None,
+        });
+        let globals = facts.symbols.items().iter().filter_map(|symbol| symbol.value.zip(symbol.ty));
+        locals.chain(globals).for_each(|(value, ty)| contexts.note(facts, value, written(ty)));
+
+        // Backwards, so that a wrapper has its place before it hands that on to what it wraps.
+        for (id, &expr) in facts.exprs.iter().rev() {
+            let own = contexts.values.get(&id).copied();
+            match (expr, own) {
+                (Expr::Call { arguments, .. } | Expr::New { arguments, .. }, _) => {
+                    for (position, &argument) in (0..).zip(&facts[arguments]) {
+                        contexts.note(facts, argument, Place::Direct(Expectation::Argument { call: id, position }));
                     }
                 }
+                (Expr::Cast { value, ty }, _) => contexts.note(facts, value, written(ty)),
+                (Expr::Keyword { value, .. }, Some(own)) => contexts.note(facts, value, own),
+                (Expr::Either(options), Some(own)) => facts[options].iter().for_each(|&it| contexts.note(facts, it, own)),
+                (Expr::Sequence(items), Some(_)) => {
+                    facts[items].iter().for_each(|&it| contexts.note(facts, it, Place::Item(id)));
+                }
+                (Expr::Object(scope), Some(_)) => contexts.note_members(facts, id, scope),
+                _ => {}
             }
-            _ => {}
+        }
+        contexts
+    }
+
+    fn note_members(&mut self, facts: &FileFacts, literal: ExprId, scope: ScopeId) {
+        for binding in facts.bindings_in(scope) {
+            let place = Place::Member(literal, binding.name);
+            let value = match binding.meaning {
+                Meaning::Local { value, .. } => value,
+                Meaning::Symbol(symbol) => {
+                    self.functions.extend(facts[symbol].function.map(|function| (function, place)));
+                    facts[symbol].value
+                }
+                _ => None,
+            };
+            value.into_iter().for_each(|value| self.note(facts, value, place));
         }
     }
-    let locals = facts.bindings.iter().filter_map(|binding| match binding.meaning {
-        Meaning::Local { declared, value } => value.zip(declared),
-        _ => None,
-    });
-    let globals = facts.symbols.items().iter().filter_map(|symbol| symbol.value.zip(symbol.ty));
-    locals.chain(globals).for_each(|(value, ty)| note(value, Expectation::Type(ty)));
-    Contexts { places, holders }
+
+    fn note(&mut self, facts: &FileFacts, expr: ExprId, place: Place) {
+        match facts[expr] {
+            Expr::Lambda(function) => self.functions.insert(function, place),
+            Expr::Name { .. } | Expr::Member { .. } | Expr::Literal { .. } | Expr::Unknown => None,
+            _ => self.values.insert(expr, place),
+        };
+    }
 }

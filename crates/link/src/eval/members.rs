@@ -360,6 +360,23 @@ impl<'a> Eval<'a> {
         }
     }
 
+    /// The function that the name of another means from outside, in its type or its module.
+    pub(crate) fn namesake_in_force(&mut self, function: Def) -> Option<Def> {
+        let parent = self.tree.parent(function)?;
+        let name = Name::new(self.tree.name(function));
+        let found = match self.symbol(parent) {
+            module if module.kind == SymbolKind::Module => {
+                self.bound_in(InFile::new(parent.file, module.members?), name, Space::VALUE)
+            }
+            block if block.kind == SymbolKind::Impl && !block.bases.is_empty() => return None,
+            _ => {
+                let own = self.own_instance(parent);
+                self.member(own, name, Space::VALUE)
+            }
+        };
+        found.def().filter(|&def| self.symbol(def).kind == self.symbol(function).kind)
+    }
+
     /// The result of calling a method, as the language does for a loop or an operator.
     pub(crate) fn call_member(&mut self, receiver: Ty<'a>, name: &'a str) -> Option<Ty<'a>> {
         let Entity::Symbols(bounds) = self.member(receiver, Name::new(name), Space::all()) else {

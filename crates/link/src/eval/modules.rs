@@ -1,6 +1,6 @@
 //! The names that modules, name spaces and globs give.
 
-use codeweft_facts::{Def, Meaning, ScopeId, Space};
+use codeweft_facts::{Def, Meaning, ScopeId, Space, SymbolKind};
 
 use super::scopes::View;
 use super::{Entity, Eval, Module, Ty};
@@ -110,11 +110,23 @@ impl<'a> Eval<'a> {
             };
             match found {
                 Entity::Missing => {}
-                Entity::Value(Ty::Foreign(0, _)) => fallback = found,
+                Entity::Value(Ty::Foreign(0, _)) => fallback = fallback.or_else(|| found),
+                _ if self.is_left_out(source) || self.is_left_out(found) => fallback = found,
                 _ => return found,
             }
         }
         fallback
+    }
+
+    /// Whether something lies in a file that a usual build, which has the home, does not have.
+    pub(super) fn is_left_out(&mut self, entity: Entity<'a>) -> bool {
+        let is_module = entity.def().is_none_or(|def| self.symbol(def).kind == SymbolKind::Module);
+        let file = match if is_module { self.value_of(entity) } else { Ty::Unknown } {
+            Ty::Module(Module::Scope(scope)) => Some(scope.file),
+            _ => entity.def().map(|def| def.file),
+        };
+        let is_out = |file| self.program.rules(file).is_left_out(file);
+        file.is_some_and(is_out) && !is_out(self.home)
     }
 
     /// The definitions of a name in a shared name space that code in `from` means, or else the name

@@ -294,10 +294,13 @@ impl<'a> Eval<'a> {
                 _ => continue,
             };
             // Of imports under different conditions, one that stays in the project says most.
-            if !found.is_missing() && !found.is_foreign() {
+            if peers.len() > 1 && self.is_left_out(found) {
+                fallback = fallback.or_else(|| found);
+            } else if found.is_missing() || found.is_foreign() {
+                fallback = found.or_else(|| fallback);
+            } else {
                 return found;
             }
-            fallback = fallback.or_else(|| found);
         }
         fallback
     }

@@ -17,7 +17,15 @@ impl<'a> Eval<'a> {
             Expr::Template(_) => self.literal(Literal::String),
             Expr::Name { .. } | Expr::Member { .. } | Expr::Module(_) => {
                 let entity = self.entity(site);
-                self.value_of(entity)
+                match (self.value_of(entity), self.expr(site)) {
+                    // A library's constant is not of a type that bears its name.
+                    (Ty::Foreign(_, []), Expr::Member { name, .. })
+                        if entity.is_foreign() && !self.facts(site.file)[name].contains(char::is_lowercase) =>
+                    {
+                        Ty::FOREIGN
+                    }
+                    (ty, _) => ty,
+                }
             }
             _ => self.remembered(Question::Value, site, |eval| eval.computed(site)),
         }

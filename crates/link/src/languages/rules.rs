@@ -41,6 +41,11 @@ pub(crate) trait Rules: Sync {
         &[]
     }
 
+    /// Whether a usual build leaves a file out, so that its names count after any other's.
+    fn is_left_out(&self, file: u32) -> bool {
+        false
+    }
+
     /// The outside package that an import names. The first `known` parts are the project's.
     fn outside_package(&self, parts: &[&str], known: usize) -> Option<String> {
         (known == 0).then(|| parts[0].to_owned())
@@ -142,6 +147,11 @@ pub(crate) trait Rules: Sync {
 
     /// Keeps, of the members with one name that a type's extensions define, those that count.
     fn choose_members<'a>(&self, eval: &mut Eval<'a>, members: &mut Vec<Bound<'a>>) {}
+
+    /// The function that calls mean in place of this one, which replaces it under other conditions.
+    fn usual_twin(&self, eval: &mut Eval<'_>, function: Def) -> Option<Def> {
+        None
+    }
 
     // Types.
 
@@ -362,7 +372,8 @@ pub(crate) trait Rules: Sync {
         None
     }
 
-    /// Other functions than those that a call names, if its arguments show that it means them. An
+    /// Other functions than those that a call names, if its arguments show that it means them. If
+    /// they are none, it means a library's. An
     /// empty slice stands for a library's.
     fn redirect<'a>(
         &self,

@@ -54,6 +54,11 @@ impl<'t> Platforms<'t> {
         Self { bits: by_name & by_line, constraint }
     }
 
+    /// Whether they include the platform that is assumed first.
+    pub(super) fn is_usual(self) -> bool {
+        self.bits & 1 == 1
+    }
+
     /// Orders other files by whether they are built together with this one.
     pub(super) fn distance(self, other: Self) -> (bool, u32) {
         let own = if self.bits == 0 { u128::MAX } else { self.bits };
@@ -63,6 +68,9 @@ impl<'t> Platforms<'t> {
 }
 
 fn platform(tag: &str) -> Option<u128> {
+    if tag != "unix" && !SYSTEMS.contains(&tag) && !ARCHITECTURES.contains(&tag) {
+        return RARE_PLATFORMS.split(' ').any(|rare| rare == tag).then_some(0);
+    }
     let pairs =
         SYSTEMS.iter().flat_map(|system| ARCHITECTURES.iter().map(move |it| (*system, *it)));
     let holds = |(system, architecture)| {
@@ -74,7 +82,7 @@ fn platform(tag: &str) -> Option<u128> {
         .enumerate()
         .filter(|&(_, pair)| holds(pair))
         .fold(0, |bits, (bit, _)| bits | 1 << bit);
-    (bits != 0 || RARE_PLATFORMS.split(' ').any(|rare| rare == tag)).then_some(bits)
+    Some(bits)
 }
 
 fn eat(text: &mut &str, token: &str) -> bool {

@@ -4,7 +4,7 @@ mod manifests;
 mod modules;
 
 use codeweft_facts::{
-    Def, Expr, ExprId, FunctionId, Language, Literal, Meaning, Operator, Package, ScopeId, Space,
+    Def, Expr, ExprId, FunctionId, Language, Literal, Meaning, Operator, Package, ScopeId, Space, SymbolId,
 };
 
 use super::rules::overridden_parameter;
@@ -108,6 +108,12 @@ impl Rules for Python<'_> {
         defs.sort_by_key(|&def| eval.symbol(def).span.start);
     }
 
+    fn usual_twin(&self, eval: &mut Eval<'_>, function: Def) -> Option<Def> {
+        let symbol = eval.symbol(function);
+        let is_plain = symbol.parent == Some(SymbolId::FILE) && symbol.decorators.is_empty();
+        is_plain.then(|| eval.namesake_in_force(function))?
+    }
+
     fn literal(&self, kind: Literal) -> &'static str {
         match kind {
             Literal::Bool => "builtins:bool",
@@ -199,6 +205,18 @@ impl Rules for Python<'_> {
         let iterator = eval.call_member(ty, "__aiter__");
         let next = iterator.and_then(|iterator| eval.call_member(iterator, "__anext__"));
         next.map_or(Ty::Unknown, |next| eval.awaited(next))
+    }
+
+    fn nth<'a>(&self, eval: &mut Eval<'a>, whole: Ty<'a>, position: usize) -> Ty<'a> {
+        let tree = eval.tree;
+        let is_record = |&class: &Def| {
+            let (facts, bases) = (tree.facts(class.file), &tree.symbol(class).bases);
+            bases.iter().filter_map(|base| facts.last_name(base.ty)).any(|name| &facts[name] == "NamedTuple")
+        };
+        let Some(record) = whole.def().filter(is_record) else { return eval.element(whole) };
+        let mut fields: Vec<Def> = tree.members(record).filter(|&it| tree.symbol(it).ty.is_some()).collect();
+        fields.sort_unstable();
+        fields.get(position).map_or(Ty::Unknown, |&field| eval.stored(field))
     }
 
     fn untyped_parameter<'a>(

@@ -17,6 +17,8 @@ pub(super) struct CargoPackage {
     pub(super) roots: Vec<u32>,
     /// For each dependency, the name that code uses and the package's own.
     pub(super) dependencies: Vec<(String, String)>,
+    /// The features that are on by default.
+    pub(super) features: Vec<String>,
 }
 
 pub(super) fn read(tree: &Tree<'_>) -> Vec<CargoPackage> {
@@ -86,10 +88,26 @@ fn package(
         },
         library_name: text(manifest.get("lib"), "name").unwrap_or(name).replace('-', "_"),
         library,
+        features: default_features(manifest),
         roots: all_targets.filter_map(|it| file(text(Some(it), "path")?)).chain(library).collect(),
         dependencies: ["dependencies", "dev-dependencies", "build-dependencies"]
             .into_iter()
             .flat_map(listed)
             .collect(),
     })
+}
+
+fn default_features(manifest: &Value) -> Vec<String> {
+    let mut features = vec!["default".to_owned()];
+    let mut next = 0;
+    while let Some(feature) = features.get(next) {
+        let implied = manifest.get("features").and_then(|all| all.get(feature)?.as_array());
+        for name in implied.into_iter().flatten().filter_map(|it| it.as_str()?.split('/').next()) {
+            if !features.iter().any(|known| known == name) {
+                features.push(name.to_owned());
+            }
+        }
+        next += 1;
+    }
+    features
 }

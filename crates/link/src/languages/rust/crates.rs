@@ -3,7 +3,7 @@
 use codeweft_facts::{Def, Expr, Package, ScopeId, ScopeKind, SymbolFlags, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::FAMILY;
+use super::{FAMILY, conditions};
 use super::cargo::{self, CargoPackage};
 use crate::paths;
 use crate::tree::{InFile, Tree, file_scope};
@@ -29,6 +29,7 @@ struct Parent<'t> {
     module: InFile<ScopeId>,
     name: &'t str,
     is_for_tests: bool,
+    is_off: bool,
 }
 
 impl<'t> Crates<'t> {
@@ -98,7 +99,8 @@ impl<'t> Crates<'t> {
             self.bodies.insert(Def { file, symbol }, body);
             if !roots.contains(&body) {
                 let module = InFile::new(file, module);
-                self.parents.entry(body).or_insert(Parent { module, name, is_for_tests });
+                let is_off = self.is_off(Def { file, symbol });
+ self.parents.entry(body).or_insert(Parent { module, name, is_for_tests, is_off });
             }
         }
     }
@@ -114,7 +116,7 @@ impl<'t> Crates<'t> {
         let mut candidates = inside.into_iter().flatten().chain([format!("{folder}.rs")]);
         if let Some(parent) = candidates.find_map(|it| self.tree.file_at(&it)) {
             self.parents
-                .insert(file, Parent { module: file_scope(parent), name, is_for_tests: false });
+                .insert(file, Parent { module: file_scope(parent), name, is_for_tests: false, is_off: false });
             self.undeclared.insert((parent, name), file);
         }
     }
@@ -136,6 +138,15 @@ impl<'t> Crates<'t> {
 
     pub(super) fn is_test_module(&self, file: u32) -> bool {
         self.ancestry(file).any(|parent| parent.is_for_tests)
+    }
+
+    /// Whether a usual build of its package leaves a definition out of its file.
+    pub(super) fn is_off(&self, def: Def) -> bool {
+        conditions::is_off(self.tree, def, self.package_of(def.file).map_or(&[], |it| &it.features))
+    }
+
+    pub(super) fn is_left_out(&self, file: u32) -> bool {
+        self.ancestry(file).any(|parent| parent.is_off)
     }
 
     pub(super) fn body(&self, declaration: Def) -> Option<u32> {

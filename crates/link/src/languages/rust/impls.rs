@@ -2,7 +2,6 @@
 
 use codeweft_facts::{Def, Expr, ReferenceKind, Space, SymbolKind, Visibility};
 
-use super::conditions;
 use super::crates::Crates;
 use crate::eval::{Bound, Entity, Eval, Site, Slot, Ty};
 use crate::names::Name;
@@ -17,7 +16,7 @@ pub(super) fn rank(eval: &mut Eval<'_>, crates: &Crates<'_>, member: Def) -> imp
         None => is_accessible(eval, crates, member),
     };
     let is_for_references = matches!(eval.own_instance(block), Ty::Pointer(_));
-    (!is_usable, contract.is_some(), is_for_references, conditions::is_off(eval.tree, member))
+    (!is_usable, contract.is_some(), is_for_references, crates.is_off(member) || crates.is_left_out(member.file))
 }
 
 /// The trait that a block implements.
@@ -166,4 +165,18 @@ pub(super) fn implementation<'a>(
     let mut found = found.to_vec();
     found.retain(|it| it.def == method.def || is_of_contract(eval, it.def));
     (!found.is_empty()).then(|| eval.map(&found, |_, bound| Bound { through_type: true, ..bound }))
+}
+
+/// Of the project's implementations of a library's generic trait for a library's type, those that a
+/// call's arguments surely fit. The library has its own for other arguments, as `From` for `String`.
+pub(super) fn fitting<'a>(eval: &mut Eval<'a>, call: Site, named: &'a [Bound<'a>]) -> Option<&'a [Bound<'a>]> {
+    let tree = eval.tree;
+    let is_library = |ty: Ty<'a>| ty.def().map_or(matches!(ty.bare(), Ty::Foreign(..)), |it| tree.is_stub(it.file));
+    let mut kept = named.to_vec();
+    kept.retain(|&bound| {
+        let Some(block) = tree.parent(bound.def).filter(|it| !tree.is_stub(it.file)) else { return true };
+        let is_generic = contract(eval, block).is_some_and(|it| is_library(it) && !it.parts().is_empty());
+        !is_generic || !is_library(eval.own_instance(block)) || eval.surely_fits(call, bound)
+    });
+    (kept.len() < named.len()).then(|| eval.slice(&kept))
 }

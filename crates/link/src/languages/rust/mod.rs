@@ -64,7 +64,7 @@ impl Rust<'_> {
         };
         let macros = eval.program.definitions(file, name).filter(is_macro).filter(is_reachable);
         let best = macros
-            .min_by_key(|&def| (conditions::is_off(tree, def), distance(tree, file, def.file)));
+            .min_by_key(|&def| (self.crates.is_off(def), distance(tree, file, def.file)));
         best.map_or(Entity::Missing, |def| eval.single(def))
     }
 }
@@ -84,6 +84,10 @@ impl Rules for Rust<'_> {
 
     fn is_test_file(&self, file: u32) -> bool {
         self.crates.is_test_module(file)
+    }
+
+    fn is_left_out(&self, file: u32) -> bool {
+        self.crates.is_left_out(file)
     }
 
     fn import<'a>(&self, eval: &mut Eval<'a>, file: u32, specifier: &'a str) -> Entity<'a> {
@@ -185,13 +189,17 @@ impl Rules for Rust<'_> {
     }
 
     fn choose(&self, eval: &mut Eval<'_>, _: u32, defs: &mut Vec<Def>) {
-        keep_least(defs, |def| conditions::is_off(eval.tree, def));
+        keep_least(defs, |def| self.crates.is_off(def));
         // An import takes a name in all name spaces; a function among them is what is meant most.
         defs.sort_by_key(|&def| eval.symbol(def).kind == SymbolKind::Macro);
     }
 
     fn choose_members<'a>(&self, eval: &mut Eval<'a>, members: &mut Vec<Bound<'a>>) {
         keep_least(members, |member| impls::rank(eval, &self.crates, member.def));
+    }
+
+    fn usual_twin(&self, eval: &mut Eval<'_>, function: Def) -> Option<Def> {
+        self.crates.is_off(function).then(|| eval.namesake_in_force(function))?
     }
 
     fn literal(&self, kind: Literal) -> &'static str {
@@ -288,7 +296,8 @@ impl Rules for Rust<'_> {
         call: Site,
         named: &'a [Bound<'a>],
     ) -> Option<&'a [Bound<'a>]> {
-        impls::implementation(eval, call, named)
+        let implementations = impls::implementation(eval, call, named);
+        impls::fitting(eval, call, implementations.unwrap_or(named)).or(implementations)
     }
 
     fn special_result<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Ty<'a>> {
