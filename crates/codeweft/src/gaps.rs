@@ -1,6 +1,6 @@
 //! Says when files that the graph lacks, in whole or in part, could hold more of an answer.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use codeweft_graph::{File, Node};
@@ -56,10 +56,30 @@ pub(crate) fn note_unseen_uses(snapshot: &Snapshot, node: Node<'_>, answer: &mut
     }
 }
 
+/// Notes the files among those of `nodes` that were only partly parsed, so may make more calls.
+pub(crate) fn note_unseen_calls<'g>(nodes: impl Iterator<Item = Node<'g>>, answer: &mut Answer) {
+    let partial = nodes.map(Node::file).filter(|file| file.error().is_some());
+    let partial: BTreeSet<&str> = partial.map(File::path).collect();
+    if !partial.is_empty() {
+        let partial = some_of(partial.into_iter().map(str::to_owned), SHOWN_FILES);
+        answer.note(format!("Not fully parsed, and may call more: {partial}."));
+    }
+}
+
+/// Notes the source files under a path that a search cannot see into, minified ones apart.
+pub(crate) fn note_unsearched(snapshot: &Snapshot, within: &str, answer: &mut Answer) {
+    let skipped = snapshot.skipped().iter().filter(|it| it.language.is_some() && it.file.starts_with(within));
+    let files: Vec<String> = skipped.filter(|it| !it.reason.starts_with("minified")).map(|it| it.file.clone()).collect();
+    if !files.is_empty() {
+        answer.note(format!("Not parsed, so not searched: {}.", some_of(files.into_iter(), SHOWN_FILES)));
+    }
+}
+
 /// Languages whose files use each other's symbols have the same one.
 fn family(language: &str) -> &str {
     match language {
         "cpp" => "c",
+        "kotlin" | "scala" => "java",
         "astro" | "svelte" | "typescript" | "vue" => "javascript",
         other => other,
     }

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::answer::{Answer, Item};
 use crate::call::{Call, Format};
 use crate::error::Result;
+use crate::gaps;
 use crate::locate::{self, mention, symbol_json, test_tag};
 use crate::source::Sources;
 use crate::table::{Kind, Parameter, Set, Tool};
@@ -90,6 +91,13 @@ fn tree<'g>(
     answer.head(format!("{heading}: {}{within}, {unknown} unresolved", counted(reached, noun)));
     if branches.iter().any(|branch| branch.goes_on) {
         answer.foot("… goes on: trace from there, or raise depth");
+    }
+    match (direction, &subject) {
+        (Direction::Up, Subject::Symbol(node)) => gaps::note_unseen_uses(call.snapshot()?, *node, answer),
+        (Direction::Up, _) => {}
+        (Direction::Down, _) => {
+            gaps::note_unseen_calls(branches.iter().filter(|it| it.is_expanded).map(|it| it.node), answer);
+        }
     }
     let rows = Rows { branches: &branches, unresolved: &unresolved, direction };
     if is_text { rows.text(answer, &subject, roots) } else { rows.json(answer) }

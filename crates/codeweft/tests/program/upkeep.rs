@@ -56,7 +56,7 @@ fn audit_lists_what_the_graph_lacks() {
 }
 
 #[test]
-fn uses_names_the_unparsed_files_that_could_matter() {
+fn answers_name_the_unparsed_files_that_could_matter() {
     let project = Project::new(FLAWED);
     project.write(".codeweft/config.toml", "max_file_mb = 1");
     project.check(
@@ -71,6 +71,9 @@ fn uses_names_the_unparsed_files_that_could_matter() {
     );
     project.write("huge.py", "# filler\n".repeat(150_000));
     assert!(project.text(&["uses", "idle"]).contains("may use it too: huge.py"));
+    assert!(project.text(&["trace", "idle", "--direction", "up"]).contains("may use it too: huge.py"));
+    assert!(project.text(&["trace", "draft.py"]).contains("may call more: draft.py"));
+    assert!(project.text(&["find", "filler"]).contains("not searched: huge.py"));
 }
 
 #[test]

@@ -28,8 +28,8 @@ impl Lowerer<'_, '_> {
         if let Some(value) = self.known_macro(name, opener, place) {
             return value;
         }
-        self.macro_arguments(opener, place);
-        ExprId::UNKNOWN
+        let first = self.macro_arguments(opener, place);
+        self.builder.call(path.expr, &[first])
     }
 
     /// Parses a part of a macro, unless too much work has gone into macros.

@@ -3,7 +3,7 @@
 //! A macro that defines items is expanded wherever this file calls it, so that those items exist.
 //! The rules of any other are lowered once, as *templates* in which each `$name` is unknown.
 
-use codeweft_facts::{Space, Span, SymbolKind};
+use codeweft_facts::{ExprId, Parameter, ParameterKind, Receiver, Space, Span, StrId, SymbolId, SymbolKind};
 use ra_ap_parser::SyntaxKind::*;
 use ra_ap_parser::TopEntryPoint;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -35,11 +35,19 @@ pub(super) struct Macros<'s> {
     in_progress: Vec<[Span; 2]>,
     /// Within a template, further definitions are not looked into: each level would copy its tokens.
     is_in_template: bool,
+    /// The first variable of the template that is being lowered, and the value that it stands for.
+    argument: Option<(&'s str, ExprId)>,
 }
 
 impl Macros<'_> {
     pub(super) fn new(token_count: usize) -> Self {
         Self { steps_left: MIN_STEPS + token_count * STEPS_PER_TOKEN, ..Self::default() }
+    }
+
+    /// What a `$name` of the template that is being lowered stands for.
+    pub(super) fn value_of(&self, variable: &str) -> ExprId {
+        let argument = self.argument.filter(|(name, _)| variable.strip_prefix('$') == Some(name));
+        argument.map_or(ExprId::UNKNOWN, |(_, value)| value)
     }
 
     /// The span and signature of a definition. In an expansion its tokens come from both the call and
@@ -61,14 +69,14 @@ impl<'s> Lowerer<'_, 's> {
         let body = node.child(TOKEN_TREE);
         let header = self.header(node, SymbolKind::Macro, body, place);
         let name = header.name;
-        self.define(header, Space::MACRO, |this, _| {
+        self.define(header, Space::MACRO, |this, symbol| {
             let body = body.filter(|_| !this.macros.is_in_template);
             let rules = body.map(|body| this.rules(body.token())).unwrap_or_default();
             if rules.iter().any(|rule| this.defines_items(rule.body)) && this.is_called(name) {
                 this.macros.expanded.insert(name, rules);
             } else {
                 this.macros.expanded.remove(name);
-                rules.into_iter().for_each(|rule| this.template(rule));
+                this.templates(symbol, &rules);
             }
         });
     }
@@ -122,14 +130,38 @@ impl<'s> Lowerer<'_, 's> {
         called.contains(name)
     }
 
-    fn template(&mut self, rule: Rule) {
+    /// A macro whose first rule starts with an expression is a function of that, to give it a value.
+    fn templates(&mut self, symbol: SymbolId, rules: &[Rule]) {
+        for (position, &rule) in rules.iter().enumerate() {
+            let first = self.tokens.inside(rule.matcher).start;
+            let takes_value = self.tokens.kind(first) == DOLLAR && matches!(self.tokens.text(first + 3), "expr" | "ident");
+            if position > 0 || !takes_value || self.defines_items(rule.body) {
+                self.template(rule);
+                continue;
+            }
+            self.builder.open_function(Some(symbol), Receiver::None);
+            let kind = ParameterKind::Positional;
+            let value = self.builder.parameter(Parameter { name: StrId::EMPTY, kind, declared: None, default: None });
+            self.macros.argument = Some((self.tokens.text(first + 1), value));
+            let result = self.template(rule);
+            self.macros.argument = None;
+            // A `return` in the body leaves the caller, and is no value of the macro.
+            if let Some(function) = self.builder.function() {
+                self.builder.function_mut(function).returned = vec![result];
+            }
+            self.builder.close_function();
+        }
+    }
+
+    fn template(&mut self, rule: Rule) -> ExprId {
         let written = Expander::new(&self.tokens, &mut self.macro_work_left).template(rule);
         let place = if self.defines_items(rule.body) { Place::Module } else { Place::Block };
-        let Some(opener) = written.and_then(|tokens| self.append(&tokens)) else { return };
+        let Some(opener) = written.and_then(|tokens| self.append(&tokens)) else { return ExprId::UNKNOWN };
         self.macros.is_in_template = true;
-        self.scoped(true, |this| this.macro_arguments(opener, place));
+        let value = self.scoped(true, |this| this.macro_arguments(opener, place));
         self.macros.is_in_template = false;
         self.tokens.list.truncate(opener);
+        value
     }
 
     /// Lowers the expansion of a call, if `name` is a macro that is expanded and a rule of it fits.

@@ -82,7 +82,7 @@ impl<'s> Lowerer<'_, 's> {
         let (word, at) = (self.tokens.word(token), self.tokens.start(token));
         let scope = self.builder.scope();
         match (qualifier, self.tokens.kind(token)) {
-            _ if is_metavariable(word) => ExprId::UNKNOWN,
+            _ if is_metavariable(word) => self.macros.value_of(word),
             (Some(qualifier), _) => self.builder.member(qualifier, word, space),
             (None, _) if is_global => self.builder.module(word),
             (None, SELF_TYPE_KW) => self.builder.expr(Expr::SelfType(scope)),

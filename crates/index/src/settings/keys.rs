@@ -8,23 +8,10 @@ use codeweft_facts::Language;
 pub(super) const EXTENSIONS: &str = "extensions";
 
 /// What an extension can be read as. `text` is not parsed.
-pub(super) const LANGUAGES: [(&str, Option<Language>); 15] = [
-    ("astro", Some(Language::Astro)),
-    ("c", Some(Language::C)),
-    ("cpp", Some(Language::Cpp)),
-    ("go", Some(Language::Go)),
-    ("java", Some(Language::Java)),
-    ("javascript", Some(Language::JavaScript)),
-    ("php", Some(Language::Php)),
-    ("python", Some(Language::Python)),
-    ("ruby", Some(Language::Ruby)),
-    ("rust", Some(Language::Rust)),
-    ("svelte", Some(Language::Svelte)),
-    ("text", None),
-    ("tsx", Some(Language::Tsx)),
-    ("typescript", Some(Language::TypeScript)),
-    ("vue", Some(Language::Vue)),
-];
+pub(super) fn languages() -> impl Iterator<Item = (&'static str, Option<Language>)> {
+    let word = |language: Language| if language == Language::Tsx { "tsx" } else { language.name() };
+    Language::ALL.iter().map(move |&it| (word(it), Some(it))).chain([("text", None)])
+}
 
 /// The value of a setting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,14 +144,14 @@ impl Key {
             }
             Accepts::Switch => text.parse().ok().map(Value::Switch),
             Accepts::Language => {
-                LANGUAGES.iter().find(|it| it.0 == text).map(|it| Value::Word(it.0))
+                languages().find(|it| it.0 == text).map(|it| Value::Word(it.0))
             }
         };
         value.ok_or_else(|| {
             let accepted = match self.accepts {
                 Accepts::Count(low, high) => format!("a whole number from {low} to {high}"),
                 Accepts::Switch => "true or false".to_owned(),
-                Accepts::Language => format!("one of {}", LANGUAGES.map(|it| it.0).join(", ")),
+                Accepts::Language => format!("one of {}", languages().map(|it| it.0).collect::<Vec<_>>().join(", ")),
             };
             format!("{name} cannot be {text:?}. Give it {accepted}")
         })

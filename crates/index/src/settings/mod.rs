@@ -10,7 +10,7 @@ use codeweft_facts::Language;
 
 use self::file::SettingsFile;
 pub use self::keys::Value;
-use self::keys::{KEYS, Key, LANGUAGES, extension_of};
+use self::keys::{KEYS, Key, extension_of, languages};
 use crate::limits::{MAX_TEXT_MB, MIB};
 use crate::{Error, Options, disk};
 
@@ -101,7 +101,7 @@ impl Settings {
     pub fn get(&self, name: &str) -> Result<Setting, Error> {
         let key = Key::named(name).map_err(Error::Setting)?;
         Ok(self.values.get(name).cloned().unwrap_or_else(|| {
-            let usual = LANGUAGES.iter().find(|it| it.1 == Language::of_path(name));
+            let usual = languages().find(|it| it.1 == Language::of_path(name));
             let value = usual.map_or(key.default, |it| Value::Word(it.0));
             Setting { name: name.to_owned(), value, origin: Origin::Default, about: key.about }
         }))
@@ -153,7 +153,7 @@ impl Settings {
 
     fn put(&mut self, name: &str, key: &Key, value: Value, origin: Origin) {
         if let Some(extension) = extension_of(name) {
-            let language = LANGUAGES.iter().find(|it| Value::Word(it.0) == value);
+            let language = languages().find(|it| Value::Word(it.0) == value);
             self.extensions.insert(extension.to_owned(), language.and_then(|it| it.1));
         }
         let setting = Setting { name: name.to_owned(), value, origin, about: key.about };

@@ -76,9 +76,7 @@ impl<'a> Eval<'a> {
                 self.construct(call, instance, found);
             }
             _ => {
-                let named = self.program.rules(call.file).callee(self, call);
-                let entity = named.unwrap_or_else(|| self.entity(callee));
-                let entity = self.rules.called(self, call, entity);
+                let entity = self.program.rules(call.file).called(self, call, callee);
                 self.call_entity(call, entity, found);
             }
         }

@@ -145,27 +145,20 @@ impl<'a> Eval<'a> {
             return known;
         }
         let namespaces = &self.program.namespaces;
-        let (mut defs, mut aliases) = (Vec::new(), Vec::new());
+        let mut defs = Vec::new();
         for position in namespaces.bindings(namespace, name) {
             let facts = self.facts(position.file);
             let binding = &facts.bindings[position.id as usize];
             if !binding.space.intersects(space) || &facts[binding.name] != name.text {
                 continue;
             }
-            match binding.meaning {
-                Meaning::Symbol(symbol) => defs.push(Def { file: position.file, symbol }),
-                Meaning::Alias(target) if self.traits.shares_aliases => {
-                    aliases.push(position.with(target));
-                }
-                _ => {}
+            if let Meaning::Symbol(symbol) = binding.meaning {
+                defs.push(Def { file: position.file, symbol });
             }
         }
         let mut found = if defs.is_empty() { Entity::Missing } else { self.best_of(from, defs) };
         if found.is_missing() && space.contains(Space::TYPE) && self.traits.nests_namespaces {
             found = namespaces.child(namespace, name.text).map_or(found, Entity::namespace);
-        }
-        for alias in aliases.into_iter().take(4) {
-            found = found.or_else(|| self.entity_in(alias, space));
         }
         if is_for_home && !found.is_missing() {
             self.exported.insert(key, found);

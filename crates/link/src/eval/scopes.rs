@@ -168,22 +168,10 @@ impl<'a> Eval<'a> {
         tests.into_iter().rfold(found, |found, test| self.narrow(found, test))
     }
 
-    /// What a function that is written apart from its type sees of that type and its surroundings.
+    /// What a function that is written apart from its type sees of that type.
     fn around_subject(&mut self, function: Def, name: Name<'a>, space: Space) -> Entity<'a> {
         let member = self.bare_member(function, name, space);
-        if !member.is_missing() && !member.is_foreign() {
-            return member;
-        }
-        let subject = self.own_instance(function).def().filter(|_| self.traits.shares_aliases);
-        let Some((subject, scope)) = subject.and_then(|it| Some((it, self.symbol(it).members?)))
-        else {
-            return Entity::Missing;
-        };
-        let around = |eval: &mut Self| {
-            eval.name_in_scopes(InFile::new(subject.file, scope), name, u32::MAX, space)
-        };
-        let found = self.step(Entity::Missing, around);
-        if found.is_foreign() { Entity::Missing } else { found }
+        if member.is_foreign() { Entity::Missing } else { member }
     }
 
     /// Adds to what a file's own scope has the definitions of the name space that it is part of.

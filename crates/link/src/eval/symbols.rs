@@ -84,6 +84,9 @@ impl<'a> Eval<'a> {
 
     /// The type that a function's body sees for a parameter.
     pub(crate) fn parameter(&mut self, function: InFile<FunctionId>, position: u32) -> Ty<'a> {
+        if let Some((_, ty)) = self.assumed.filter(|it| it.0 == function && position == 0) {
+            return ty;
+        }
         let parameters = &self.facts(function.file)[function.id].parameters;
         let Some(parameter) = parameters.get(position as usize) else { return Ty::Unknown };
         let item = match parameter.declared {
@@ -107,6 +110,18 @@ impl<'a> Eval<'a> {
             }
             ParameterKind::Positional | ParameterKind::Keyword => item,
         }
+    }
+
+    /// The type of a function's result, when its first parameter has a type that it does not declare.
+    pub(crate) fn returns_given(&mut self, id: InFile<FunctionId>, first: Ty<'a>) -> Ty<'a> {
+        self.step(Ty::Unknown, |eval| {
+            // What follows from the assumption must not be remembered beyond it.
+            let (assumed, depth, fuel) = (Some((id, first)), eval.depth, eval.fuel);
+            let mut inner = Self { assumed, depth, fuel, ..Self::new(eval.program, eval.arena, eval.home) };
+            let result = inner.returns(id);
+            eval.fuel = inner.fuel;
+            result
+        })
     }
 
     /// The type of a function's result, in terms of its own type parameters.

@@ -75,11 +75,6 @@ pub(crate) trait Rules: Sync {
         None
     }
 
-    /// What a call names, where its arguments decide how far the search goes.
-    fn callee<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Entity<'a>> {
-        None
-    }
-
     /// What a name means that no scope can bind.
     fn keyword<'a>(
         &self,
@@ -352,9 +347,9 @@ pub(crate) trait Rules: Sync {
         result
     }
 
-    /// What a call chooses among, given what its callee refers to by itself.
-    fn called<'a>(&self, eval: &mut Eval<'a>, call: Site, named: Entity<'a>) -> Entity<'a> {
-        named
+    /// What a call chooses among. Its arguments may widen the search for its callee.
+    fn called<'a>(&self, eval: &mut Eval<'a>, call: Site, callee: Site) -> Entity<'a> {
+        eval.entity(callee)
     }
 
     /// The overloads that a call may mean, where the language ranks them in a way of its own.

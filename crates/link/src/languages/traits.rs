@@ -15,8 +15,6 @@ pub(crate) struct Traits {
     pub(crate) follows_globs: bool,
     /// A shared name space has those within it as members.
     pub(crate) nests_namespaces: bool,
-    /// An alias in a shared name space is a member of it.
-    pub(crate) shares_aliases: bool,
     /// Types of one name in one name space are parts of one type.
     pub(crate) merges_types: bool,
     /// A type has none of its instances' members. Its own are those that the rules find.
@@ -97,7 +95,6 @@ impl Traits {
         has_partial_imports: false,
         follows_globs: true,
         nests_namespaces: false,
-        shares_aliases: false,
         merges_types: false,
         has_metaclasses: false,
         reopens_types: false,

@@ -69,6 +69,7 @@ fn find(call: &Call<'_>, answer: &mut Answer) -> Result<()> {
     hits.truncate(most);
     if !hits.first().is_some_and(|first| first.is_exact) {
         warn(snapshot, text, &query, &hits, answer);
+        crate::gaps::note_unsearched(snapshot, &within, answer);
     }
     if limit.is_none() {
         drop_loose(snapshot, text, &query, &mut hits);

@@ -191,7 +191,8 @@ impl Rules for Cpp<'_> {
         operators::part(eval, whole, position)
     }
 
-    fn called<'a>(&self, eval: &mut Eval<'a>, call: Site, named: Entity<'a>) -> Entity<'a> {
+    fn called<'a>(&self, eval: &mut Eval<'a>, call: Site, callee: Site) -> Entity<'a> {
+        let named = eval.entity(callee);
         self.candidates(eval, call, named)
     }
 

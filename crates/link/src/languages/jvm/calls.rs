@@ -18,7 +18,7 @@ struct Search<'a> {
 }
 
 impl Jvm {
-    pub(super) fn called<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Entity<'a>> {
+    pub(super) fn search<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Entity<'a>> {
         let (mut callee, _) = eval.call_parts(call)?;
         if let Expr::Apply { base, .. } = eval.expr(callee) {
             callee.id = base;

@@ -154,8 +154,8 @@ impl Rules for Jvm {
         self.named(eval, site, space)
     }
 
-    fn callee<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Entity<'a>> {
-        self.called(eval, call)
+    fn called<'a>(&self, eval: &mut Eval<'a>, call: Site, callee: Site) -> Entity<'a> {
+        self.search(eval, call).unwrap_or_else(|| eval.entity(callee))
     }
 
     fn choose(&self, eval: &mut Eval<'_>, from: u32, defs: &mut Vec<Def>) {

@@ -16,7 +16,9 @@ pub(super) fn rank(eval: &mut Eval<'_>, crates: &Crates<'_>, member: Def) -> imp
         None => is_accessible(eval, crates, member),
     };
     let is_for_references = matches!(eval.own_instance(block), Ty::Pointer(_));
-    (!is_usable, contract.is_some(), is_for_references, crates.is_off(member) || crates.is_left_out(member.file))
+    // A stub lists `from` among a type's own functions, in place of its many implementations.
+    let is_of_trait = contract.is_some() || eval.tree.is_stub(member.file) && eval.tree.name(member) == "from";
+    (!is_usable, is_of_trait, is_for_references, crates.is_off(member) || crates.is_left_out(member.file))
 }
 
 /// The trait that a block implements.

@@ -47,9 +47,12 @@ struct Rust<'t> {
 
 impl Rust<'_> {
     /// The crate that a name means at the start of a path.
-    fn external<'a>(&self, file: u32, name: &str) -> Entity<'a> {
+    fn external<'a>(&self, tree: &Tree<'_>, file: u32, name: &str) -> Entity<'a> {
         let is_standard = matches!(name, "std" | "core" | "alloc");
-        let root = self.crates.dependency(file, name).or(self.std.filter(|_| is_standard));
+        let root = self.crates.dependency(file, name).or_else(|| match is_standard {
+ true => self.std,
+ false => tree.stub(FAMILY.name, name).filter(|_| self.crates.is_listed_dependency(file, name)),
+});
         root.map_or(Entity::Missing, |root| Entity::scope(file_scope(root)))
     }
 
@@ -93,7 +96,7 @@ impl Rules for Rust<'_> {
     fn import<'a>(&self, eval: &mut Eval<'a>, file: u32, specifier: &'a str) -> Entity<'a> {
         match specifier {
             "self" => Entity::scope(file_scope(self.crates.root(file))),
-            _ => self.external(file, specifier).or_else(|| {
+            _ => self.external(eval.tree, file, specifier).or_else(|| {
                 // Before the 2018 edition, such a path starts at the crate's root.
                 let root = file_scope(self.crates.root(file));
                 let found = eval.bound_in(root, Name::new(specifier), Space::TYPE);
@@ -126,7 +129,7 @@ impl Rules for Rust<'_> {
     ) -> Entity<'a> {
         let may_be_crate =
             space.contains(Space::TYPE) && !name.text.starts_with(char::is_uppercase);
-        let mut found = if may_be_crate { self.external(file, name.text) } else { Entity::Missing };
+        let mut found = if may_be_crate { self.external(eval.tree, file, name.text) } else { Entity::Missing };
         if let (Entity::Missing, Some(std)) = (found, self.std) {
             let prelude = eval.bound_in(file_scope(std), Name::new("prelude"), Space::TYPE);
             let prelude = eval.value_of(prelude);
@@ -301,7 +304,11 @@ impl Rules for Rust<'_> {
     }
 
     fn special_result<'a>(&self, eval: &mut Eval<'a>, call: Site) -> Option<Ty<'a>> {
-        let (written, []) = eval.call_parts(call)? else { return None };
+        let written = match eval.call_parts(call)? {
+            (written, []) => written,
+            (written, &[argument]) => return macro_value(eval, written, call.with(argument)),
+            _ => return None,
+        };
         let method = match eval.expr(written) {
             Expr::Apply { base, .. } => call.with(base),
             _ => written,
@@ -318,6 +325,17 @@ impl Rules for Rust<'_> {
         let item = eval.element(iterator);
         Some(collected(eval, wanted, item))
     }
+}
+
+/// The value of a macro's body, when its first variable stands for `argument`.
+fn macro_value<'a>(eval: &mut Eval<'a>, name: Site, argument: Site) -> Option<Ty<'a>> {
+    let (Expr::Name { space: Space::MACRO, .. } | Expr::Member { space: Space::MACRO, .. }) = eval.expr(name) else {
+        return None;
+    };
+    let body = eval.entity(name).def().and_then(|def| Some(InFile::new(def.file, eval.symbol(def).function?)));
+    let Some(body) = body else { return Some(Ty::Unknown) };
+    let given = eval.value(argument);
+    Some(eval.returns_given(body, given))
 }
 
 /// A collection's type, with its holes filled from the items that are collected into it.

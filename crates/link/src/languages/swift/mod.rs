@@ -291,7 +291,8 @@ impl Rules for Swift<'_> {
         }
     }
 
-    fn called<'a>(&self, eval: &mut Eval<'a>, call: Site, named: Entity<'a>) -> Entity<'a> {
+    fn called<'a>(&self, eval: &mut Eval<'a>, call: Site, callee: Site) -> Entity<'a> {
+        let named = eval.entity(callee);
         calls::called(eval, call, named)
     }
 
