@@ -7,7 +7,13 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 fn main() {
-    let blobs: &[&str] = &["../facts/src", "../extract/src", "../grammars/Cargo.toml", "../search/src", "src/blob.rs"];
+    let blobs: &[&str] = &[
+        "../facts/src",
+        "../extract/src",
+        "../grammars/Cargo.toml",
+        "../search/src",
+        "src/blob.rs",
+    ];
     let graph: &[&str] = &["../link/src", "../link/stubs", "../graph/src", "../scip/src", "src"];
     for (name, folders) in [("BLOB_SOURCES", blobs), ("GRAPH_SOURCES", graph)] {
         // A published crate has no such neighbours, and its release number says it all.

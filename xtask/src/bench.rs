@@ -25,13 +25,23 @@ pub(crate) fn run(folders: &[&str], runs: usize) -> Result<()> {
     for folder in folders.iter().map(Path::new) {
         let (mut own_runs, mut peer_runs) = (Vec::new(), Vec::new());
         for _ in 0..runs {
-            own_runs.push(index(folder, Command::new(&ours).args(["index", "--root", "."]), "cache")?);
-            peer_runs.push(index(folder, Command::new(&peer).args(["init", "--yes"]), "tree/.codegraph")?);
+            own_runs.push(index(
+                folder,
+                Command::new(&ours).args(["index", "--root", "."]),
+                "cache",
+            )?);
+            peer_runs.push(index(
+                folder,
+                Command::new(&peer).args(["init", "--yes"]),
+                "tree/.codegraph",
+            )?);
         }
         let (own, theirs) = (medians(&own_runs), medians(&peer_runs));
         let ratios = std::array::from_fn(|at| theirs[at] / own[at]);
         let name = folder.file_name().unwrap_or_default().display();
-        for (tool, [wall, cpu, memory, size]) in [("codeweft", own), ("codegraph", theirs), ("ratio", ratios)] {
+        for (tool, [wall, cpu, memory, size]) in
+            [("codeweft", own), ("codegraph", theirs), ("ratio", ratios)]
+        {
             writeln!(out, "| {name} | {tool} | {wall:.2} | {cpu:.2} | {memory:.1} | {size:.1} |")?;
         }
     }
@@ -44,7 +54,9 @@ fn build_codeweft(target: &Path) -> Result<PathBuf> {
         return Ok(fs::canonicalize(program)?);
     }
     let mut build = Command::new(env!("CARGO"));
-    finish(build.args(["build", "--release", "--package", "codeweft", "--target-dir"]).arg(target))?;
+    finish(
+        build.args(["build", "--release", "--package", "codeweft", "--target-dir"]).arg(target),
+    )?;
     Ok(target.join("release/codeweft"))
 }
 

@@ -68,10 +68,15 @@ pub(crate) fn note_unseen_calls<'g>(nodes: impl Iterator<Item = Node<'g>>, answe
 
 /// Notes the source files under a path that a search cannot see into, minified ones apart.
 pub(crate) fn note_unsearched(snapshot: &Snapshot, within: &str, answer: &mut Answer) {
-    let skipped = snapshot.skipped().iter().filter(|it| it.language.is_some() && it.file.starts_with(within));
-    let files: Vec<String> = skipped.filter(|it| !it.reason.starts_with("minified")).map(|it| it.file.clone()).collect();
+    let skipped =
+        snapshot.skipped().iter().filter(|it| it.language.is_some() && it.file.starts_with(within));
+    let files: Vec<String> =
+        skipped.filter(|it| !it.reason.starts_with("minified")).map(|it| it.file.clone()).collect();
     if !files.is_empty() {
-        answer.note(format!("Not parsed, so not searched: {}.", some_of(files.into_iter(), SHOWN_FILES)));
+        answer.note(format!(
+            "Not parsed, so not searched: {}.",
+            some_of(files.into_iter(), SHOWN_FILES)
+        ));
     }
 }
 

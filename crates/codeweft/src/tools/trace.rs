@@ -93,10 +93,15 @@ fn tree<'g>(
         answer.foot("… goes on: trace from there, or raise depth");
     }
     match (direction, &subject) {
-        (Direction::Up, Subject::Symbol(node)) => gaps::note_unseen_uses(call.snapshot()?, *node, answer),
+        (Direction::Up, Subject::Symbol(node)) => {
+            gaps::note_unseen_uses(call.snapshot()?, *node, answer)
+        }
         (Direction::Up, _) => {}
         (Direction::Down, _) => {
-            gaps::note_unseen_calls(branches.iter().filter(|it| it.is_expanded).map(|it| it.node), answer);
+            gaps::note_unseen_calls(
+                branches.iter().filter(|it| it.is_expanded).map(|it| it.node),
+                answer,
+            );
         }
     }
     let rows = Rows { branches: &branches, unresolved: &unresolved, direction };

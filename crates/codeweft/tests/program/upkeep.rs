@@ -71,7 +71,9 @@ fn answers_name_the_unparsed_files_that_could_matter() {
     );
     project.write("huge.py", "# filler\n".repeat(150_000));
     assert!(project.text(&["uses", "idle"]).contains("may use it too: huge.py"));
-    assert!(project.text(&["trace", "idle", "--direction", "up"]).contains("may use it too: huge.py"));
+    assert!(
+        project.text(&["trace", "idle", "--direction", "up"]).contains("may use it too: huge.py")
+    );
     assert!(project.text(&["trace", "draft.py"]).contains("may call more: draft.py"));
     assert!(project.text(&["find", "filler"]).contains("not searched: huge.py"));
 }

@@ -3,7 +3,9 @@
 //! A macro that defines items is expanded wherever this file calls it, so that those items exist.
 //! The rules of any other are lowered once, as *templates* in which each `$name` is unknown.
 
-use codeweft_facts::{ExprId, Parameter, ParameterKind, Receiver, Space, Span, StrId, SymbolId, SymbolKind};
+use codeweft_facts::{
+    ExprId, Parameter, ParameterKind, Receiver, Space, Span, StrId, SymbolId, SymbolKind,
+};
 use ra_ap_parser::SyntaxKind::*;
 use ra_ap_parser::TopEntryPoint;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -134,14 +136,20 @@ impl<'s> Lowerer<'_, 's> {
     fn templates(&mut self, symbol: SymbolId, rules: &[Rule]) {
         for (position, &rule) in rules.iter().enumerate() {
             let first = self.tokens.inside(rule.matcher).start;
-            let takes_value = self.tokens.kind(first) == DOLLAR && matches!(self.tokens.text(first + 3), "expr" | "ident");
+            let takes_value = self.tokens.kind(first) == DOLLAR
+                && matches!(self.tokens.text(first + 3), "expr" | "ident");
             if position > 0 || !takes_value || self.defines_items(rule.body) {
                 self.template(rule);
                 continue;
             }
             self.builder.open_function(Some(symbol), Receiver::None);
             let kind = ParameterKind::Positional;
-            let value = self.builder.parameter(Parameter { name: StrId::EMPTY, kind, declared: None, default: None });
+            let value = self.builder.parameter(Parameter {
+                name: StrId::EMPTY,
+                kind,
+                declared: None,
+                default: None,
+            });
             self.macros.argument = Some((self.tokens.text(first + 1), value));
             let result = self.template(rule);
             self.macros.argument = None;
@@ -156,7 +164,9 @@ impl<'s> Lowerer<'_, 's> {
     fn template(&mut self, rule: Rule) -> ExprId {
         let written = Expander::new(&self.tokens, &mut self.macro_work_left).template(rule);
         let place = if self.defines_items(rule.body) { Place::Module } else { Place::Block };
-        let Some(opener) = written.and_then(|tokens| self.append(&tokens)) else { return ExprId::UNKNOWN };
+        let Some(opener) = written.and_then(|tokens| self.append(&tokens)) else {
+            return ExprId::UNKNOWN;
+        };
         self.macros.is_in_template = true;
         let value = self.scoped(true, |this| this.macro_arguments(opener, place));
         self.macros.is_in_template = false;

@@ -143,15 +143,15 @@ impl Key {
                 text.parse().ok().filter(|count| (low..=high).contains(count)).map(Value::Count)
             }
             Accepts::Switch => text.parse().ok().map(Value::Switch),
-            Accepts::Language => {
-                languages().find(|it| it.0 == text).map(|it| Value::Word(it.0))
-            }
+            Accepts::Language => languages().find(|it| it.0 == text).map(|it| Value::Word(it.0)),
         };
         value.ok_or_else(|| {
             let accepted = match self.accepts {
                 Accepts::Count(low, high) => format!("a whole number from {low} to {high}"),
                 Accepts::Switch => "true or false".to_owned(),
-                Accepts::Language => format!("one of {}", languages().map(|it| it.0).collect::<Vec<_>>().join(", ")),
+                Accepts::Language => {
+                    format!("one of {}", languages().map(|it| it.0).collect::<Vec<_>>().join(", "))
+                }
             };
             format!("{name} cannot be {text:?}. Give it {accepted}")
         })

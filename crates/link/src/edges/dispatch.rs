@@ -30,7 +30,9 @@ impl<'a> FileLinker<'_, 'a> {
             if is_open_field && self.eval.traits.overrides_fields {
                 self.link_override(def);
             }
-            if it.kind.is_function() && let Some(twin) = self.eval.rules.usual_twin(self.eval, def) {
+            if it.kind.is_function()
+                && let Some(twin) = self.eval.rules.usual_twin(self.eval, def)
+            {
                 self.relate(def, twin, EdgeKind::Override, Confidence::Inferred);
             }
             match it.kind {

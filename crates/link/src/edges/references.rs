@@ -28,7 +28,11 @@ impl<'a> FileLinker<'_, 'a> {
             };
             // A macro's text has a reference for each of its expansions.
             let place = |it: &Reference| (it.line, it.column, it.kind);
-            let last = self.links.unresolved.last().map(|&it| place(&self.eval.facts(home).references[it as usize]));
+            let last = self
+                .links
+                .unresolved
+                .last()
+                .map(|&it| place(&self.eval.facts(home).references[it as usize]));
             let is_open = !is_resolved && last != Some(place(reference));
             if is_open && (reference.kind == ReferenceKind::Call || self.has_namesake(reference)) {
                 self.links.unresolved.push(position);
@@ -129,9 +133,15 @@ impl<'a> FileLinker<'_, 'a> {
                 self.eval.entity_in(site, Space::TYPE | Space::TAG)
             }
             // Of a module and a function of one name, it is the function that is handed on.
-            Expr::Member { space, .. } if self.eval.traits.has_closed_modules && space == Space::all() => {
+            Expr::Member { space, .. }
+                if self.eval.traits.has_closed_modules && space == Space::all() =>
+            {
                 let value = self.eval.entity_in(site, Space::VALUE);
-                if value.def().is_some_and(|it| self.eval.symbol(it).kind.is_function()) { value } else { self.eval.entity(site) }
+                if value.def().is_some_and(|it| self.eval.symbol(it).kind.is_function()) {
+                    value
+                } else {
+                    self.eval.entity(site)
+                }
             }
             _ => self.eval.entity(site),
         };

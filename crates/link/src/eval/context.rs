@@ -1,6 +1,8 @@
 //! Types that flow inwards: what the place of a lambda or of a call expects of it.
 
-use codeweft_facts::{Expectation, Expr, ExprId, FileFacts, FunctionId, Meaning, ScopeId, Space, StrId};
+use codeweft_facts::{
+    Expectation, Expr, ExprId, FileFacts, FunctionId, Meaning, ScopeId, Space, StrId,
+};
 use rustc_hash::FxHashMap;
 
 use super::generics::Inference;
@@ -50,19 +52,25 @@ impl<'a> Eval<'a> {
 
     /// The type that a function's place expects of it.
     pub(crate) fn expected_function(&mut self, id: InFile<FunctionId>) -> Ty<'a> {
-        self.remembered(Question::Expected, id, |eval| match eval.facts(id.file)[id.id].expectation {
-            Some(expectation) => eval.expected(id.with(expectation)),
-            None if id.file == eval.home && eval.traits.infers_from_context => {
-                let place = eval.contexts().functions.get(&id.id).copied();
-                eval.expected_at(place)
+        self.remembered(Question::Expected, id, |eval| {
+            match eval.facts(id.file)[id.id].expectation {
+                Some(expectation) => eval.expected(id.with(expectation)),
+                None if id.file == eval.home && eval.traits.infers_from_context => {
+                    let place = eval.contexts().functions.get(&id.id).copied();
+                    eval.expected_at(place)
+                }
+                None => Ty::Unknown,
             }
-            None => Ty::Unknown,
         })
     }
 
     /// The type that the place of a call or of a literal in the home expects of it.
     pub(crate) fn expected_of(&mut self, site: Site) -> Ty<'a> {
-        let place = if site.file == self.home { self.contexts().values.get(&site.id).copied() } else { None };
+        let place = if site.file == self.home {
+            self.contexts().values.get(&site.id).copied()
+        } else {
+            None
+        };
         self.expected_at(place)
     }
 
@@ -185,12 +193,18 @@ impl Contexts {
             match (expr, own) {
                 (Expr::Call { arguments, .. } | Expr::New { arguments, .. }, _) => {
                     for (position, &argument) in (0..).zip(&facts[arguments]) {
-                        contexts.note(facts, argument, Place::Direct(Expectation::Argument { call: id, position }));
+                        contexts.note(
+                            facts,
+                            argument,
+                            Place::Direct(Expectation::Argument { call: id, position }),
+                        );
                     }
                 }
                 (Expr::Cast { value, ty }, _) => contexts.note(facts, value, written(ty)),
                 (Expr::Keyword { value, .. }, Some(own)) => contexts.note(facts, value, own),
-                (Expr::Either(options), Some(own)) => facts[options].iter().for_each(|&it| contexts.note(facts, it, own)),
+                (Expr::Either(options), Some(own)) => {
+                    facts[options].iter().for_each(|&it| contexts.note(facts, it, own))
+                }
                 (Expr::Sequence(items), Some(_)) => {
                     facts[items].iter().for_each(|&it| contexts.note(facts, it, Place::Item(id)));
                 }

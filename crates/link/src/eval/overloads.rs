@@ -80,7 +80,8 @@ impl<'a> Eval<'a> {
             let best =
                 all.iter().find(|&&it| all.iter().all(|&other| self.is_as_specific(it, other)));
             // Types whose supertypes are not known tie for want of knowledge, not of a rule.
-            let is_open = self.traits.inherits_overloads && least.is_some_and(|cost| cost % Cost::CONVERTED >= Cost::PLAUSIBLE + Cost::ANY);
+            let is_open = self.traits.inherits_overloads
+                && least.is_some_and(|cost| cost % Cost::CONVERTED >= Cost::PLAUSIBLE + Cost::ANY);
             if !is_open {
                 ties = vec![*best.unwrap_or(&all[0])];
             }
@@ -128,7 +129,8 @@ impl<'a> Eval<'a> {
     /// How far the arguments are from a function's parameters; none if one cannot be passed.
     /// Whether the types of all arguments are known, and are those of a function's parameters.
     pub(crate) fn surely_fits(&mut self, call: Site, bound: Bound<'a>) -> bool {
-        !self.has_unknown_argument(call) && self.cost(call, bound).is_some_and(|cost| cost < Cost::PLAUSIBLE)
+        !self.has_unknown_argument(call)
+            && self.cost(call, bound).is_some_and(|cost| cost < Cost::PLAUSIBLE)
     }
 
     pub(crate) fn cost(&mut self, call: Site, bound: Bound<'a>) -> Option<u32> {
@@ -149,7 +151,9 @@ impl<'a> Eval<'a> {
             let declared = self.substitute(declared, bound.env);
             let given = self.value(argument);
             let whole = match given {
-                Ty::Array(&item) if parameter.kind == ParameterKind::Rest && arguments.len() == at + 1 => {
+                Ty::Array(&item)
+                    if parameter.kind == ParameterKind::Rest && arguments.len() == at + 1 =>
+                {
                     self.fit(declared, item)
                 }
                 _ => None,

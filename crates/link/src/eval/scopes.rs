@@ -186,14 +186,18 @@ impl<'a> Eval<'a> {
             Some(def) => {
                 let symbol = self.symbol(def);
                 let is_overloadable = self.traits.ranks_overloads && symbol.kind.is_function();
-                // Under another condition, the scope may declare what a macro stands in for.
+                // Under another condition, what a macro renames or stands in for may be itself.
                 let facts = self.facts(def.file);
                 let declares = |binding: &Binding| {
                     matches!(binding.meaning, Meaning::Symbol(it)
                         if facts[it].flags.contains(SymbolFlags::DECLARATION))
                 };
                 let may_stand_in = symbol.kind == SymbolKind::Macro
-                    && facts.bindings_named(scope.id, name.text, name.key).iter().any(declares);
+                    && (symbol.function.is_none()
+                        || facts
+                            .bindings_named(scope.id, name.text, name.key)
+                            .iter()
+                            .any(declares));
                 !is_overloadable
                     && !may_stand_in
                     && !symbol.flags.contains(SymbolFlags::DECLARATION)

@@ -117,7 +117,8 @@ impl<'a> Eval<'a> {
         self.step(Ty::Unknown, |eval| {
             // What follows from the assumption must not be remembered beyond it.
             let (assumed, depth, fuel) = (Some((id, first)), eval.depth, eval.fuel);
-            let mut inner = Self { assumed, depth, fuel, ..Self::new(eval.program, eval.arena, eval.home) };
+            let mut inner =
+                Self { assumed, depth, fuel, ..Self::new(eval.program, eval.arena, eval.home) };
             let result = inner.returns(id);
             eval.fuel = inner.fuel;
             result

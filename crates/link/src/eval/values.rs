@@ -20,7 +20,8 @@ impl<'a> Eval<'a> {
                 match (self.value_of(entity), self.expr(site)) {
                     // A library's constant is not of a type that bears its name.
                     (Ty::Foreign(_, []), Expr::Member { name, .. })
-                        if entity.is_foreign() && !self.facts(site.file)[name].contains(char::is_lowercase) =>
+                        if entity.is_foreign()
+                            && !self.facts(site.file)[name].contains(char::is_lowercase) =>
                     {
                         Ty::FOREIGN
                     }

@@ -26,8 +26,12 @@ impl Setting {
         let facts = tree.facts(file);
         let namespace =
             program.namespaces.of_scope(file_scope(file)).map(|it| program.namespaces.identity(it));
-        let place =
-            hash_of((eval.rules.module_name(tree, file), eval.rules.is_test_file(file), eval.rules.is_left_out(file), namespace));
+        let place = hash_of((
+            eval.rules.module_name(tree, file),
+            eval.rules.is_test_file(file),
+            eval.rules.is_left_out(file),
+            namespace,
+        ));
         let outer = eval.rules.outer_files(file).iter().map(|&it| tree.path(it));
         let place = outer.fold(place, |place, path| hash_of((place, path)));
         let mut setting = Self { place, ..Self::default() };

@@ -1,6 +1,7 @@
 //! C: one global name space, of which a file sees what it includes and what the linker can reach.
 
 mod includes;
+mod platforms;
 
 use std::cmp::Reverse;
 
@@ -85,6 +86,8 @@ enum Reach {
     Standard,
     /// Defined in another unit, or in a header that whoever includes this file may have included.
     Plausible,
+    /// Defined for another platform only.
+    Elsewhere,
     /// Only declared.
     Declared,
     Unreachable,
@@ -114,8 +117,11 @@ impl Rules for C<'_> {
 
     fn choose(&self, eval: &mut Eval<'_>, from: u32, defs: &mut Vec<Def>) {
         let (tree, home) = (eval.tree, eval.home);
+        let is_elsewhere =
+            |def: Def| platforms::is_for_another(tree.path(def.file), tree.path(home));
         if let [only] = defs[..]
             && (is_linkable(tree, only) || may_be_included(tree, home, only.file))
+            && (only.file == home || !is_elsewhere(only))
         {
             return;
         }
@@ -128,11 +134,23 @@ impl Rules for C<'_> {
         };
         let promise =
             defs.iter().copied().filter(is_promise).find(|it| self.is_visible(eval, it.file));
+        let is_standard = defs.iter().any(|def| tree.is_stub(def.file));
         let mut reach = |def: Def| match (tree.symbol(def).kind, self.is_visible(eval, def.file)) {
             _ if tree.is_stub(def.file) => Reach::Standard,
             (_, true) if is_declaration(tree, def) => Reach::Declared,
+            // A standard function is renamed only where it has another name.
+            (SymbolKind::Macro, true) if tree.symbol(def).function.is_none() && is_standard => {
+                Reach::Plausible
+            }
             (SymbolKind::Macro, true) => Reach::Macro,
             _ if def.file == home => Reach::Own,
+            (_, is_visible) if is_elsewhere(def) => {
+                if is_visible || promise.is_some() {
+                    Reach::Elsewhere
+                } else {
+                    Reach::Unreachable
+                }
+            }
             _ if promise.is_some() && is_linkable(tree, def) => Reach::Promised,
             (_, true) => Reach::Included,
             _ if is_declaration(tree, def) => Reach::Unreachable,

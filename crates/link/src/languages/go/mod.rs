@@ -98,9 +98,15 @@ impl Rules for Go<'_> {
         if Platforms::of(tree, function.file).is_usual() || tree.name(function) == "init" {
             return None;
         }
-        let place = |def: Def| (program.namespaces.of_scope(file_scope(def.file)), program.extensions.container(def));
+        let place = |def: Def| {
+            (program.namespaces.of_scope(file_scope(def.file)), program.extensions.container(def))
+        };
         let mut twins = program.definitions(function.file, Name::new(tree.name(function)));
-        twins.find(|&it| place(it) == place(function) && tree.symbol(it).kind == tree.symbol(function).kind && Platforms::of(tree, it.file).is_usual())
+        twins.find(|&it| {
+            place(it) == place(function)
+                && tree.symbol(it).kind == tree.symbol(function).kind
+                && Platforms::of(tree, it.file).is_usual()
+        })
     }
 
     fn literal(&self, kind: Literal) -> &'static str {

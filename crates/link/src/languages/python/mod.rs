@@ -4,7 +4,8 @@ mod manifests;
 mod modules;
 
 use codeweft_facts::{
-    Def, Expr, ExprId, FunctionId, Language, Literal, Meaning, Operator, Package, ScopeId, Space, SymbolId,
+    Def, Expr, ExprId, FunctionId, Language, Literal, Meaning, Operator, Package, ScopeId, Space,
+    SymbolId,
 };
 
 use super::rules::overridden_parameter;
@@ -211,10 +212,14 @@ impl Rules for Python<'_> {
         let tree = eval.tree;
         let is_record = |&class: &Def| {
             let (facts, bases) = (tree.facts(class.file), &tree.symbol(class).bases);
-            bases.iter().filter_map(|base| facts.last_name(base.ty)).any(|name| &facts[name] == "NamedTuple")
+            bases
+                .iter()
+                .filter_map(|base| facts.last_name(base.ty))
+                .any(|name| &facts[name] == "NamedTuple")
         };
         let Some(record) = whole.def().filter(is_record) else { return eval.element(whole) };
-        let mut fields: Vec<Def> = tree.members(record).filter(|&it| tree.symbol(it).ty.is_some()).collect();
+        let mut fields: Vec<Def> =
+            tree.members(record).filter(|&it| tree.symbol(it).ty.is_some()).collect();
         fields.sort_unstable();
         fields.get(position).map_or(Ty::Unknown, |&field| eval.stored(field))
     }

@@ -21,7 +21,8 @@ fn holds(facts: &FileFacts, condition: ExprId, features: &[String], levels: u32)
     let name = facts.last_name(condition).map_or("", |name| &facts[name]);
     match facts[condition] {
         Expr::Call { arguments, .. } if levels > 0 => {
-            let mut parts = facts[arguments].iter().map(|&part| holds(facts, part, features, levels - 1));
+            let mut parts =
+                facts[arguments].iter().map(|&part| holds(facts, part, features, levels - 1));
             match name {
                 "any" => parts.any(|part| part),
                 "not" => !parts.any(|part| part),

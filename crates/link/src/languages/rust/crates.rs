@@ -3,8 +3,8 @@
 use codeweft_facts::{Def, Expr, Package, ScopeId, ScopeKind, SymbolFlags, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{FAMILY, conditions};
 use super::cargo::{self, CargoPackage};
+use super::{FAMILY, conditions};
 use crate::paths;
 use crate::tree::{InFile, Tree, file_scope};
 
@@ -100,7 +100,7 @@ impl<'t> Crates<'t> {
             if !roots.contains(&body) {
                 let module = InFile::new(file, module);
                 let is_off = self.is_off(Def { file, symbol });
- self.parents.entry(body).or_insert(Parent { module, name, is_for_tests, is_off });
+                self.parents.entry(body).or_insert(Parent { module, name, is_for_tests, is_off });
             }
         }
     }
@@ -115,8 +115,10 @@ impl<'t> Crates<'t> {
         let inside = ["mod.rs", "lib.rs", "main.rs"].map(|it| paths::join(folder, it));
         let mut candidates = inside.into_iter().flatten().chain([format!("{folder}.rs")]);
         if let Some(parent) = candidates.find_map(|it| self.tree.file_at(&it)) {
-            self.parents
-                .insert(file, Parent { module: file_scope(parent), name, is_for_tests: false, is_off: false });
+            self.parents.insert(
+                file,
+                Parent { module: file_scope(parent), name, is_for_tests: false, is_off: false },
+            );
             self.undeclared.insert((parent, name), file);
         }
     }

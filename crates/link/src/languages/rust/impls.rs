@@ -17,8 +17,14 @@ pub(super) fn rank(eval: &mut Eval<'_>, crates: &Crates<'_>, member: Def) -> imp
     };
     let is_for_references = matches!(eval.own_instance(block), Ty::Pointer(_));
     // A stub lists `from` among a type's own functions, in place of its many implementations.
-    let is_of_trait = contract.is_some() || eval.tree.is_stub(member.file) && eval.tree.name(member) == "from";
-    (!is_usable, is_of_trait, is_for_references, crates.is_off(member) || crates.is_left_out(member.file))
+    let is_of_trait =
+        contract.is_some() || eval.tree.is_stub(member.file) && eval.tree.name(member) == "from";
+    (
+        !is_usable,
+        is_of_trait,
+        is_for_references,
+        crates.is_off(member) || crates.is_left_out(member.file),
+    )
 }
 
 /// The trait that a block implements.
@@ -171,13 +177,22 @@ pub(super) fn implementation<'a>(
 
 /// Of the project's implementations of a library's generic trait for a library's type, those that a
 /// call's arguments surely fit. The library has its own for other arguments, as `From` for `String`.
-pub(super) fn fitting<'a>(eval: &mut Eval<'a>, call: Site, named: &'a [Bound<'a>]) -> Option<&'a [Bound<'a>]> {
+pub(super) fn fitting<'a>(
+    eval: &mut Eval<'a>,
+    call: Site,
+    named: &'a [Bound<'a>],
+) -> Option<&'a [Bound<'a>]> {
     let tree = eval.tree;
-    let is_library = |ty: Ty<'a>| ty.def().map_or(matches!(ty.bare(), Ty::Foreign(..)), |it| tree.is_stub(it.file));
+    let is_library = |ty: Ty<'a>| {
+        ty.def().map_or(matches!(ty.bare(), Ty::Foreign(..)), |it| tree.is_stub(it.file))
+    };
     let mut kept = named.to_vec();
     kept.retain(|&bound| {
-        let Some(block) = tree.parent(bound.def).filter(|it| !tree.is_stub(it.file)) else { return true };
-        let is_generic = contract(eval, block).is_some_and(|it| is_library(it) && !it.parts().is_empty());
+        let Some(block) = tree.parent(bound.def).filter(|it| !tree.is_stub(it.file)) else {
+            return true;
+        };
+        let is_generic =
+            contract(eval, block).is_some_and(|it| is_library(it) && !it.parts().is_empty());
         !is_generic || !is_library(eval.own_instance(block)) || eval.surely_fits(call, bound)
     });
     (kept.len() < named.len()).then(|| eval.slice(&kept))

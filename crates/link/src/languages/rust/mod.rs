@@ -50,9 +50,11 @@ impl Rust<'_> {
     fn external<'a>(&self, tree: &Tree<'_>, file: u32, name: &str) -> Entity<'a> {
         let is_standard = matches!(name, "std" | "core" | "alloc");
         let root = self.crates.dependency(file, name).or_else(|| match is_standard {
- true => self.std,
- false => tree.stub(FAMILY.name, name).filter(|_| self.crates.is_listed_dependency(file, name)),
-});
+            true => self.std,
+            false => tree
+                .stub(FAMILY.name, name)
+                .filter(|_| self.crates.is_listed_dependency(file, name)),
+        });
         root.map_or(Entity::Missing, |root| Entity::scope(file_scope(root)))
     }
 
@@ -66,8 +68,8 @@ impl Rust<'_> {
                     && self.crates.depends_on(file, def.file)
         };
         let macros = eval.program.definitions(file, name).filter(is_macro).filter(is_reachable);
-        let best = macros
-            .min_by_key(|&def| (self.crates.is_off(def), distance(tree, file, def.file)));
+        let best =
+            macros.min_by_key(|&def| (self.crates.is_off(def), distance(tree, file, def.file)));
         best.map_or(Entity::Missing, |def| eval.single(def))
     }
 }
@@ -129,7 +131,8 @@ impl Rules for Rust<'_> {
     ) -> Entity<'a> {
         let may_be_crate =
             space.contains(Space::TYPE) && !name.text.starts_with(char::is_uppercase);
-        let mut found = if may_be_crate { self.external(eval.tree, file, name.text) } else { Entity::Missing };
+        let mut found =
+            if may_be_crate { self.external(eval.tree, file, name.text) } else { Entity::Missing };
         if let (Entity::Missing, Some(std)) = (found, self.std) {
             let prelude = eval.bound_in(file_scope(std), Name::new("prelude"), Space::TYPE);
             let prelude = eval.value_of(prelude);
@@ -329,10 +332,15 @@ impl Rules for Rust<'_> {
 
 /// The value of a macro's body, when its first variable stands for `argument`.
 fn macro_value<'a>(eval: &mut Eval<'a>, name: Site, argument: Site) -> Option<Ty<'a>> {
-    let (Expr::Name { space: Space::MACRO, .. } | Expr::Member { space: Space::MACRO, .. }) = eval.expr(name) else {
+    let (Expr::Name { space: Space::MACRO, .. } | Expr::Member { space: Space::MACRO, .. }) =
+        eval.expr(name)
+    else {
         return None;
     };
-    let body = eval.entity(name).def().and_then(|def| Some(InFile::new(def.file, eval.symbol(def).function?)));
+    let body = eval
+        .entity(name)
+        .def()
+        .and_then(|def| Some(InFile::new(def.file, eval.symbol(def).function?)));
     let Some(body) = body else { return Some(Ty::Unknown) };
     let given = eval.value(argument);
     Some(eval.returns_given(body, given))
