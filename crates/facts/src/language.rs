@@ -66,9 +66,12 @@ impl Language {
         Self::Vue,
     ];
 
-    /// The language of a file, judged by the extension of its path.
+    /// The language of a file, judged by the extension of its path, in either case.
     pub fn of_path(path: &str) -> Option<Self> {
         Some(match path.rsplit_once('.')?.1 {
+            other if other.bytes().any(|it| it.is_ascii_uppercase()) && other.len() <= 4 => {
+                return Self::of_path(&format!(".{}", other.to_ascii_lowercase()));
+            }
             "astro" => Self::Astro,
             "c" | "h" => Self::C,
             "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "inl" | "ipp" | "tcc"

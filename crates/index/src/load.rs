@@ -214,6 +214,9 @@ impl<'a> Loader<'a> {
             {
                 (Kind::Skipped(Reason::Minified), None)
             }
+            (Some(text), None) if let Some(cause) = codeweft_link::manifest_fault(path, &text) => {
+                (Kind::Skipped(Reason::BadManifest(cause)), None)
+            }
             (text, language) => (language.map_or(Kind::Manifest, Kind::Source), text),
         })
     }

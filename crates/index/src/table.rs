@@ -84,6 +84,7 @@ pub(crate) enum Reason {
     NotRegular,
     Unreadable(String),
     Fault(String),
+    BadManifest(String),
 }
 
 impl Kind {
@@ -92,9 +93,13 @@ impl Kind {
     }
 
     pub(crate) fn is_text(&self) -> bool {
-        use Reason::{Fault, Minified, TooLargeToParse};
+        use Reason::{BadManifest, Fault, Minified, TooLargeToParse};
         self.is_input()
-            || matches!(self, Self::Text | Self::Skipped(Minified | TooLargeToParse(_) | Fault(_)))
+            || matches!(
+                self,
+                Self::Text
+                    | Self::Skipped(Minified | TooLargeToParse(_) | Fault(_) | BadManifest(_))
+            )
     }
 }
 
@@ -111,6 +116,9 @@ impl fmt::Display for Reason {
             Self::NotRegular => write!(f, "not a regular file"),
             Self::Unreadable(cause) => write!(f, "unreadable: {cause}"),
             Self::Fault(cause) => write!(f, "the parser failed: {cause}"),
+            Self::BadManifest(cause) => {
+                write!(f, "a manifest that does not parse, so imports may not resolve: {cause}")
+            }
         }
     }
 }

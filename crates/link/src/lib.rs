@@ -11,6 +11,7 @@ mod eval;
 mod extensions;
 mod incremental;
 mod languages;
+mod manifests;
 mod names;
 mod namespaces;
 mod paths;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use incremental::{Earlier, Memory, Needs};
 pub use languages::is_manifest;
+pub use manifests::manifest_fault;
 
 use crate::program::Program;
 use crate::tree::Tree;

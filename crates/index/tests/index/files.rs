@@ -161,3 +161,24 @@ fn a_root_is_judged_by_its_real_path() {
         assert!(matches!(open(path), Err(Error::BadRoot { .. })), "{path}");
     }
 }
+
+#[test]
+fn an_extension_may_be_in_capitals() {
+    assert_eq!(symbols(&Tree::of(&[("OLD.PY", "def run(): pass\n")]).snapshot()), ["OLD.PY::run"]);
+}
+
+#[test]
+fn a_manifest_that_does_not_parse_is_reported() {
+    let files = [
+        ("Cargo.toml", "[package]\nname = \n"),
+        ("pom.xml", "<project>"),
+        ("tsconfig.json", "{ \"a\": "),
+    ];
+    let snapshot = Tree::of(&files).snapshot();
+    let reasons: Vec<&str> = snapshot.skipped().iter().map(|it| it.reason.as_str()).collect();
+    assert_eq!(
+        reasons.iter().filter(|it| it.starts_with("a manifest that does not parse")).count(),
+        3
+    );
+    assert!(reasons[0].ends_with("on line 2"), "{reasons:?}");
+}

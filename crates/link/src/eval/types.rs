@@ -87,7 +87,7 @@ impl<'a> Eval<'a> {
         if let Expr::Member { object, name, .. } = self.expr(site)
             && self.traits.has_associated_types
             && let Ty::Class(&of) = self.value(site.with(object))
-            && !of.def().is_some_and(|def| self.symbol(def).kind == SymbolKind::Enum)
+            && of.def().is_none_or(|def| self.symbol(def).kind != SymbolKind::Enum)
         {
             return self.projection(of, self.name(site.file, name));
         }

@@ -3,6 +3,7 @@
 use codeweft_facts::Package;
 use serde_json::Value;
 
+use crate::manifests::parse_json;
 use crate::{Manifest, paths};
 
 pub(super) struct PackageJson {
@@ -71,18 +72,7 @@ impl PackageJson {
 
 /// A JSON object, in which comments and trailing commas are allowed.
 pub(super) fn parse(text: &str) -> Option<Value> {
-    // The parser recurses, and no real manifest comes near this.
-    const MAX_NESTING: i32 = 200;
-    let mut depths = text.bytes().scan(0, |depth, byte| {
-        *depth =
-            0.max(*depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte)));
-        Some(*depth)
-    });
-    if depths.any(|depth| depth > MAX_NESTING) {
-        return None;
-    }
-    let options = jsonc_parser::ParseOptions::default();
-    jsonc_parser::parse_to_serde_value(text, &options).ok()?.filter(Value::is_object)
+    parse_json(text).ok().filter(Value::is_object)
 }
 
 /// The package's name in a specifier, and the subpath after it.
