@@ -49,7 +49,7 @@ pub(crate) fn assert_stubs_parse(language: Language, folder: &str) {
         let facts = extract(language, &fs::read_to_string(&path).unwrap());
         assert_eq!(facts.error, None, "{path:?}");
         let name = path.file_stem().unwrap().to_string_lossy();
-        assert!(name.ends_with(&facts[facts.package.unwrap()]), "{path:?}");
+        assert!(name.ends_with(facts[facts.package.unwrap()].trim_start_matches('$')), "{path:?}");
     }
 }
 

@@ -153,12 +153,12 @@ fn the_rules_of_a_macro_are_templates() {
             }};
         }",
         expect![[r#"
-            macro retry @macro_export 1-8 branches=1 loops=0
+            macro retry(_) => () @macro_export 1-8 branches=1 loops=0
             scope block
-              timer = crate.Timer.start(?)
-            4 call crate.Timer.start(?)
+              timer = crate.Timer.start($0)
+            4 call crate.Timer.start($0)
             5 call timer.is_due()
-            6 call ?.unknown()
+            6 call $0.unknown()
         "#]],
     );
 }

@@ -7,7 +7,7 @@ use crate::tree::Tree;
 use crate::{Manifest, paths};
 
 pub(super) fn describe(tree: &Tree<'_>, manifest: Manifest<'_>) -> Package {
-    let json: Value = serde_json::from_str(manifest.text).unwrap_or_default();
+    let json: Value = crate::manifests::parse_json(manifest.text).unwrap_or_default();
     let text = |key: &str| json[key].as_str().unwrap_or("").to_owned();
     let required = json["require"].as_object().into_iter().flat_map(|all| all.keys());
     let programs = json["bin"].as_array().map_or(std::slice::from_ref(&json["bin"]), Vec::as_slice);
