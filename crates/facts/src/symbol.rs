@@ -174,6 +174,8 @@ bitflags! {
         const IMPLICIT = 1 << 7;
         /// Has no name of its own: an anonymous class or struct, a default export.
         const ANONYMOUS = 1 << 8;
+        /// Compiled only for other platforms than Linux, by the `#if` around it.
+        const OTHER_PLATFORM = 1 << 9;
         /// A member that a subtype can only hide, in a language where it must allow overriding.
         const FINAL = 1 << 12;
     }

@@ -20,6 +20,7 @@ mod lookahead;
 mod names;
 mod namespaces;
 mod operands;
+mod platforms;
 mod records;
 mod statements;
 mod tags;
@@ -58,6 +59,7 @@ pub(crate) fn lower(builder: &mut Builder<'_>) {
     let mut parser = Parser::new(builder, &tokens, &directives);
     parser.declarations();
     parser.lower_directives_before(u32::MAX);
+    platforms::mark(builder, &platforms::stretches_for_others(source, &directives));
 }
 
 /// Lowers one run of tokens: a file without its directives, or the body of a macro.

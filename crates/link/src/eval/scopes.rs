@@ -200,7 +200,9 @@ impl<'a> Eval<'a> {
                             .any(declares));
                 !is_overloadable
                     && !may_stand_in
-                    && !symbol.flags.contains(SymbolFlags::DECLARATION)
+                    && !symbol
+                        .flags
+                        .intersects(SymbolFlags::DECLARATION | SymbolFlags::OTHER_PLATFORM)
             }
             None => !own.is_missing(),
         };

@@ -172,11 +172,19 @@ impl Rules for C<'_> {
             (
                 reach(def),
                 is_test_only,
+                tree.symbol(def).flags.contains(SymbolFlags::OTHER_PLATFORM),
                 def.file != from,
                 near_promise,
                 distance(tree, home, def.file),
             )
         });
+    }
+
+    fn usual_twin(&self, eval: &mut Eval<'_>, function: Def) -> Option<Def> {
+        let is_off = eval.symbol(function).flags.contains(SymbolFlags::OTHER_PLATFORM);
+        let twin = (is_off && !is_declaration(eval.tree, function))
+            .then(|| eval.namesake_in_force(function))?;
+        twin.filter(|&twin| !is_declaration(eval.tree, twin))
     }
 
     fn literal(&self, _: Literal) -> &'static str {
