@@ -68,10 +68,14 @@ fn holds(directive: &str) -> Option<bool> {
 
 /// Joins parts of which any that is `decisive` decides the whole.
 fn join(parts: impl Iterator<Item = Option<bool>>, decisive: bool) -> Option<bool> {
-    parts.fold(Some(!decisive), |whole, part| match part {
-        _ if whole == Some(decisive) || part == Some(decisive) => Some(decisive),
-        _ => whole.and(part),
-    })
+    let mut whole = Some(!decisive);
+    for part in parts {
+        if part == Some(decisive) {
+            return part;
+        }
+        whole = whole.and(part);
+    }
+    whole
 }
 
 fn test(text: &str) -> Option<bool> {
