@@ -113,6 +113,12 @@ impl<'a> Tree<'a> {
         self.source(file).facts
     }
 
+    /// The package that a file declares itself part of; empty if it names none.
+    pub(crate) fn package(&self, file: u32) -> &'a str {
+        let facts = self.facts(file);
+        facts.package.map_or("", |name| &facts[name])
+    }
+
     pub(crate) fn symbol(&self, def: Def) -> &'a Symbol {
         &self.facts(def.file)[def.symbol]
     }

@@ -7,6 +7,7 @@
 mod exprs;
 mod finish;
 mod functions;
+mod nesting;
 mod scopes;
 mod symbols;
 mod text;
@@ -17,6 +18,7 @@ use codeweft_facts::{
 };
 use hashbrown::HashTable;
 
+pub(crate) use nesting::Nesting;
 pub(crate) use symbols::Flow;
 use symbols::OpenSymbol;
 use text::{Lines, TokenHashes};

@@ -4,7 +4,7 @@ use codeweft_facts::{Expr, ExprId, Literal, Meaning, Operator, ReferenceKind, Sc
 
 use super::types::{arity, split_name, with_arity};
 use super::{Lowering, OPERAND, QUALIFIER, operands, parts, word};
-use crate::builder::Flow;
+use crate::builder::{Flow, Nesting};
 use crate::syntax::Node;
 
 impl Lowering<'_, '_> {
@@ -18,7 +18,8 @@ impl Lowering<'_, '_> {
 
     /// Lowers an expression whose place may expect a type of it.
     pub(super) fn expression_as(&mut self, node: Node<'_>, expected: Option<ExprId>) -> ExprId {
-        let value = self.nested(node, |it| it.value(node, expected)).unwrap_or(ExprId::UNKNOWN);
+        let value =
+            self.nested(node.start(), |it| it.value(node, expected)).unwrap_or(ExprId::UNKNOWN);
         expected.into_iter().for_each(|ty| self.builder.expect_type(value, ty));
         value
     }
@@ -37,7 +38,7 @@ impl Lowering<'_, '_> {
             "member_binding_expression" => (Some(self.tested), node.field("name")?),
             "member_access_expression" => {
                 let (holder, last) = (node.field("expression")?, node.field("name")?);
-                let object = self.nested(node, |it| it.operand(holder, QUALIFIER));
+                let object = self.nested(node.start(), |it| it.operand(holder, QUALIFIER));
                 (Some(object.unwrap_or(ExprId::UNKNOWN)), last)
             }
             _ => return None,

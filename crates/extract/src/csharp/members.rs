@@ -10,6 +10,7 @@ use codeweft_facts::{
 
 use super::headers::{has_modifier, header_start};
 use super::{Lowering, OPERAND, initial_value, operands, parts, word};
+use crate::builder::Nesting;
 use crate::syntax::Node;
 
 /// The name under which constructors are bound.

@@ -18,9 +18,9 @@ mod statements;
 mod tests;
 mod types;
 
-use codeweft_facts::{ExprId, ScopeKind, Space};
+use codeweft_facts::{ExprId, Space};
 
-use crate::builder::{Builder, Flow};
+use crate::builder::{Builder, Nesting};
 use crate::syntax::{self, Node, Tree};
 
 /// Where a name that is read or called is looked up.
@@ -35,6 +35,12 @@ struct Lowering<'l, 's> {
     tested: ExprId,
 }
 
+impl<'s> Nesting<'s> for Lowering<'_, 's> {
+    fn builder(&mut self) -> &mut Builder<'s> {
+        self.builder
+    }
+}
+
 pub(crate) fn lower(builder: &mut Builder<'_>) {
     let text = conditionals::with_all_branches(builder.source());
     if let Some(tree) = syntax::parse_edited(builder, codeweft_grammars::CSHARP, &text) {
@@ -43,29 +49,6 @@ pub(crate) fn lower(builder: &mut Builder<'_>) {
 }
 
 impl Lowering<'_, '_> {
-    /// Takes one step down the tree; none if the node lies too deep.
-    fn nested<T>(&mut self, node: Node<'_>, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        self.builder.descend(node.start()).then(|| {
-            let result = lower(self);
-            self.builder.ascend();
-            result
-        })
-    }
-
-    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.builder.open_scope(ScopeKind::Block);
-        let result = lower(self);
-        self.builder.close_scope();
-        result
-    }
-
-    fn flow<T>(&mut self, flow: Flow, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.builder.open_flow(flow);
-        let result = lower(self);
-        self.builder.close_flow(flow);
-        result
-    }
-
     /// Binds a local variable from its name on.
     fn bind_variable(&mut self, name: Node<'_>, declared: Option<ExprId>, value: Option<ExprId>) {
         let id = self.builder.intern(word(name));

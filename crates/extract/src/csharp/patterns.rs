@@ -3,11 +3,12 @@
 use codeweft_facts::{Expr, ExprId, ReferenceKind, Space};
 
 use super::{Lowering, QUALIFIER, operands, parts, word};
+use crate::builder::Nesting;
 use crate::syntax::Node;
 
 impl Lowering<'_, '_> {
     pub(super) fn pattern(&mut self, node: Node<'_>, subject: ExprId) {
-        self.nested(node, |it| it.match_against(node, subject));
+        self.nested(node.start(), |it| it.match_against(node, subject));
     }
 
     fn match_against(&mut self, node: Node<'_>, mut subject: ExprId) {
@@ -62,7 +63,7 @@ impl Lowering<'_, '_> {
 
     /// Binds or assigns each part of `var (a, b)` or `(var a, this.b)`.
     pub(super) fn deconstruct(&mut self, target: Node<'_>, value: ExprId) {
-        self.nested(target, |it| match target.kind() {
+        self.nested(target.start(), |it| match target.kind() {
             "declaration_expression" if let Some(name) = target.field("name") => {
                 let declared = it.declared_type(target);
                 it.bind_variable(name, declared, Some(value));

@@ -4,7 +4,7 @@ use codeweft_facts::{Expr, ExprId, ReferenceKind};
 
 use super::types::split_name;
 use super::{Lowering, initial_value, operands, parts};
-use crate::builder::Flow;
+use crate::builder::{Flow, Nesting};
 use crate::syntax::Node;
 
 impl Lowering<'_, '_> {
@@ -14,7 +14,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn statement(&mut self, node: Node<'_>) {
-        self.nested(node, |it| it.any_node(node));
+        self.nested(node.start(), |it| it.any_node(node));
     }
 
     fn any_node(&mut self, node: Node<'_>) {

@@ -3,6 +3,7 @@
 use codeweft_facts::{Expr, ExprId, GenericId, Literal, Meaning, ReferenceKind, ScopeKind, Space};
 
 use super::{Lowering, parts, word};
+use crate::builder::Nesting;
 use crate::syntax::Node;
 
 /// A type that ends in a name, to which no reference is recorded yet.
@@ -26,7 +27,7 @@ pub(super) fn split_name(name: Node<'_>) -> (Node<'_>, Option<Node<'_>>) {
 
 impl Lowering<'_, '_> {
     pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
-        self.nested(node, |it| it.spelled(node)).unwrap_or(ExprId::UNKNOWN)
+        self.nested(node.start(), |it| it.spelled(node)).unwrap_or(ExprId::UNKNOWN)
     }
 
     /// The type in a node's `type` field, unless that is missing or `var`.
@@ -103,7 +104,7 @@ impl Lowering<'_, '_> {
             _ => return None,
         };
         let holder = qualifier.map(|qualifier| {
-            let name = self.nested(node, |it| it.type_name(qualifier, is_rooted)).flatten();
+            let name = self.nested(node.start(), |it| it.type_name(qualifier, is_rooted)).flatten();
             let Some(name) = name else { return ExprId::UNKNOWN };
             if !is_rooted {
                 self.builder.reference_as(ReferenceKind::Type, name.bare, name.text, name.at);

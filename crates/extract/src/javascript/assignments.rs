@@ -15,6 +15,7 @@ use super::definitions::{Header, Holder, is_path};
 use super::objects::Usage;
 use super::syntax::Dialect;
 use super::variables::Variable;
+use crate::builder::Nesting;
 
 /// A value given to a variable whose declaration may not have been seen yet.
 pub(super) struct Assignment {

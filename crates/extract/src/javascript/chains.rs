@@ -11,7 +11,7 @@ use oxc_span::GetSpan;
 
 use super::Lowerer;
 use super::components::store_of;
-use crate::builder::Builder;
+use crate::builder::{Builder, Nesting};
 
 /// The functions of test frameworks that take a title and a body.
 const TEST_FUNCTIONS: [&str; 11] = [

@@ -8,7 +8,7 @@ use oxc_ast::ast::{
 use oxc_span::GetSpan;
 
 use super::Lowerer;
-use crate::builder::Flow;
+use crate::builder::{Flow, Nesting};
 
 /// A variable has a type wherever a condition has had some outcome.
 #[derive(Clone, Copy)]

@@ -9,6 +9,7 @@ use oxc_span::GetSpan;
 
 use super::Lowerer;
 use super::chains::Operand;
+use crate::builder::Nesting;
 
 impl Lowerer<'_, '_> {
     pub(super) fn element(&mut self, element: &JSXElement<'_>) -> ExprId {

@@ -29,7 +29,7 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::Statement;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::builder::Builder;
+use crate::builder::{Builder, Nesting};
 use assignments::Assignment;
 use components::Component;
 use conditions::TypeTest;
@@ -81,6 +81,12 @@ struct Lowerer<'b, 's> {
     exported_names: FxHashSet<StrId>,
     /// The constants that name members of this file's types, as `key` does in `[key]: T`.
     member_keys: FxHashSet<&'s str>,
+}
+
+impl<'s> Nesting<'s> for Lowerer<'_, 's> {
+    fn builder(&mut self) -> &mut Builder<'s> {
+        self.builder
+    }
 }
 
 /// What depends on the enclosing function, class or namespace.
@@ -141,14 +147,6 @@ impl<'b, 's> Lowerer<'b, 's> {
 
     /// Runs `lower` one level deeper, unless that is too deep.
     #[inline]
-    fn nested<T>(&mut self, at: u32, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        self.builder.descend(at).then(|| {
-            let result = lower(self);
-            self.builder.ascend();
-            result
-        })
-    }
-
     /// Runs `lower` in a block scope of its own, if it needs one.
     fn in_block<T>(&mut self, is_needed: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.builder.scope();

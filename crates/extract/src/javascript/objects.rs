@@ -11,6 +11,7 @@ use oxc_ast::ast::{
 use super::Lowerer;
 use super::definitions::Holder;
 use super::functions::Callable;
+use crate::builder::Nesting;
 
 /// An object with more properties is a table of data, whose keys nobody asks about one by one.
 const MAX_NAMED_PROPERTIES: usize = 200;

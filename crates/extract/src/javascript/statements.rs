@@ -9,7 +9,7 @@ use oxc_span::GetSpan;
 
 use super::Lowerer;
 use super::variables::Binder;
-use crate::builder::Flow;
+use crate::builder::{Flow, Nesting};
 
 impl Lowerer<'_, '_> {
     /// Lowers the statements of a block that ends at `end`, in the current scope.

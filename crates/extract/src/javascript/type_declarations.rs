@@ -11,6 +11,7 @@ use oxc_span::{GetSpan, Span};
 use super::definitions::{Header, Holder};
 use super::functions::Callable;
 use super::{Context, Lowerer};
+use crate::builder::Nesting;
 
 pub(super) const INDEX_SIGNATURE: &str = "[]";
 const CALL_SIGNATURE: &str = "()";

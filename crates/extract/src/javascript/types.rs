@@ -12,6 +12,7 @@ use super::Lowerer;
 use super::chains::Operand;
 use super::functions::Callable;
 use super::type_declarations::INDEX_SIGNATURE;
+use crate::builder::Nesting;
 
 impl Lowerer<'_, '_> {
     pub(super) fn ty(&mut self, ty: &TSType<'_>) -> ExprId {

@@ -12,6 +12,7 @@ use oxc_span::GetSpan;
 use super::definitions::Holder;
 use super::modules::is_import;
 use super::{Lowerer, VALUE_AND_TYPE};
+use crate::builder::Nesting;
 
 /// What later assignments need to know about a name of some scope.
 #[derive(Clone, Copy)]

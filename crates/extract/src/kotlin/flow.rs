@@ -3,7 +3,7 @@
 use codeweft_facts::{Expr, ExprId, Literal, Meaning, ReferenceKind, ScopeKind, Space};
 
 use super::{Lowering, after};
-use crate::builder::Flow;
+use crate::builder::{Flow, Nesting};
 use crate::jvm::identifier;
 use crate::syntax::Node;
 
@@ -52,13 +52,6 @@ impl<'t> Lowering<'t, '_> {
             }
             _ => self.statements(node),
         }
-    }
-
-    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.builder.open_scope(ScopeKind::Block);
-        let result = lower(self);
-        self.builder.close_scope();
-        result
     }
 
     /// Gives a variable, or `this`, a type between two offsets.

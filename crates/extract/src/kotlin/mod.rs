@@ -15,7 +15,7 @@ mod types;
 
 use codeweft_facts::{ExprId, FunctionId, Meaning, ReferenceKind, ScopeId, Space};
 
-use crate::builder::Builder;
+use crate::builder::{Builder, Nesting};
 use crate::jvm::{QUALIFIER, identifier};
 use crate::syntax::{self, Node, Tree};
 
@@ -26,6 +26,12 @@ struct Lowering<'t, 's> {
     misread: Option<calls::Misread<'t>>,
     /// The innermost function that a `return` without a label leaves.
     returns_from: Option<FunctionId>,
+}
+
+impl<'s> Nesting<'s> for Lowering<'_, 's> {
+    fn builder(&mut self) -> &mut Builder<'s> {
+        self.builder
+    }
 }
 
 pub(crate) fn lower(builder: &mut Builder<'_>) {

@@ -7,6 +7,7 @@ use super::Lowerer;
 use super::items::Place;
 use super::paths::{Path, is_primitive};
 use super::tree::Node;
+use crate::builder::Nesting;
 
 /// Whether an expression of this kind starts with another, which it works on.
 fn is_link(kind: SyntaxKind) -> bool {
@@ -25,7 +26,7 @@ fn is_link(kind: SyntaxKind) -> bool {
 
 impl Lowerer<'_, '_> {
     pub(super) fn expr(&mut self, node: Node<'_>) -> ExprId {
-        self.nested(node, |this| this.expr_unguarded(node)).unwrap_or(ExprId::UNKNOWN)
+        self.nested(node.start(), |this| this.expr_unguarded(node)).unwrap_or(ExprId::UNKNOWN)
     }
 
     fn expr_unguarded(&mut self, node: Node<'_>) -> ExprId {

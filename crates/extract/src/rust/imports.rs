@@ -6,6 +6,7 @@ use ra_ap_parser::SyntaxKind::*;
 use super::Lowerer;
 use super::paths::{self, Path};
 use super::tree::Node;
+use crate::builder::Nesting;
 
 impl Lowerer<'_, '_> {
     pub(super) fn extern_crate(&mut self, node: Node<'_>) {
@@ -47,7 +48,7 @@ impl Lowerer<'_, '_> {
         match (list, target) {
             (Some(list), _) => {
                 for inner in list.children().filter(|inner| inner.kind() == USE_TREE) {
-                    self.nested(inner, |this| this.use_tree(inner, target));
+                    self.nested(inner.start(), |this| this.use_tree(inner, target));
                 }
             }
             (None, Some(target)) if is_leaf => self.alias(tree, target, Space::all()),

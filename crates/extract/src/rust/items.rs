@@ -9,6 +9,7 @@ use super::paths::{is_metavariable, last_segment};
 use super::tree::Node;
 use super::types::{parameter, traits_in};
 use super::{Body, Lowerer};
+use crate::builder::Nesting;
 
 /// The longest text that names the `impl` block of a type without a name, such as `[T]`.
 const MAX_IMPL_NAME_BYTES: usize = 40;
@@ -82,7 +83,7 @@ impl<'s> Lowerer<'_, 's> {
             },
             _ => return false,
         };
-        self.nested(node, |this| lower(this, node, place));
+        self.nested(node.start(), |this| lower(this, node, place));
         true
     }
 

@@ -35,7 +35,7 @@ use self::items::Place;
 use self::macro_rules::Macros;
 use self::tokens::Tokens;
 use self::tree::{Node, Tree};
-use crate::builder::Builder;
+use crate::builder::{Builder, Nesting};
 
 /// How many tokens of macro arguments may be parsed for each token of the file and its expansions.
 /// Arguments are parsed in several ways until one fits, at each level of their brackets.
@@ -83,6 +83,12 @@ struct Lowerer<'b, 's> {
     body: Body<'s>,
 }
 
+impl<'s> Nesting<'s> for Lowerer<'_, 's> {
+    fn builder(&mut self) -> &mut Builder<'s> {
+        self.builder
+    }
+}
+
 /// What is known within the body of one function.
 #[derive(Default)]
 struct Body<'s> {
@@ -98,15 +104,6 @@ impl<'s> Lowerer<'_, 's> {
     /// The identifier that a node consists of.
     fn word(&self, node: Node<'_>) -> &'s str {
         self.tokens.word(node.token())
-    }
-
-    /// Lowers `node` with `lower`, unless it is nested too deeply.
-    fn nested<T>(&mut self, node: Node<'_>, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        self.builder.descend(node.start()).then(|| {
-            let result = lower(self);
-            self.builder.ascend();
-            result
-        })
     }
 
     /// Lowers each of `nodes`, and builds something from the results.

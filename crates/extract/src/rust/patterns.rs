@@ -6,6 +6,7 @@ use ra_ap_parser::SyntaxKind::*;
 use super::Lowerer;
 use super::items::Place;
 use super::tree::Node;
+use crate::builder::Nesting;
 
 impl Lowerer<'_, '_> {
     /// The variable of a pattern that is only `x`, `mut x` or `ref x`.
@@ -17,7 +18,7 @@ impl Lowerer<'_, '_> {
     /// Matches `value` against a pattern, whose variables are bound from the offset `from` on. Without
     /// `from` they are not bound, as in each alternative after the first.
     pub(super) fn pattern(&mut self, node: Node<'_>, value: ExprId, from: Option<u32>) {
-        self.nested(node, |this| this.pattern_unguarded(node, value, from));
+        self.nested(node.start(), |this| this.pattern_unguarded(node, value, from));
     }
 
     fn pattern_unguarded(&mut self, node: Node<'_>, value: ExprId, from: Option<u32>) {

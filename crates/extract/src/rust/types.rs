@@ -9,6 +9,7 @@ use super::Lowerer;
 use super::items::Place;
 use super::paths::last_segment;
 use super::tree::Node;
+use crate::builder::Nesting;
 
 /// A parameter as Rust has them: by position, and with no default.
 pub(super) fn parameter(name: StrId, declared: Option<ExprId>) -> Parameter {
@@ -17,7 +18,7 @@ pub(super) fn parameter(name: StrId, declared: Option<ExprId>) -> Parameter {
 
 impl Lowerer<'_, '_> {
     pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
-        self.nested(node, |this| this.ty_unguarded(node)).unwrap_or(ExprId::UNKNOWN)
+        self.nested(node.start(), |this| this.ty_unguarded(node)).unwrap_or(ExprId::UNKNOWN)
     }
 
     /// The first type among the children of `node`, if there is one.

@@ -5,7 +5,7 @@ use codeweft_facts::{Expr, ExprId, Literal, ParameterKind, Receiver, ReferenceKi
 use super::expressions::without_suffixes;
 use super::source::UNIT;
 use super::{Lowering, OPERAND, word};
-use crate::builder::Builder;
+use crate::builder::{Builder, Nesting};
 use crate::syntax::Node;
 
 /// How many brackets deep an argument is searched for a `.member` that needs the expected type.
@@ -237,7 +237,7 @@ impl Lowering<'_, '_> {
     fn literal_as_type(&mut self, node: Node<'_>) -> ExprId {
         let part = |part: Node<'_>| match part.kind() {
             "array_literal" | "dictionary_literal" => {
-                self.nested(part, |it| it.literal_as_type(part)).unwrap_or(ExprId::UNKNOWN)
+                self.nested(part.start(), |it| it.literal_as_type(part)).unwrap_or(ExprId::UNKNOWN)
             }
             _ => self.expression(part),
         };

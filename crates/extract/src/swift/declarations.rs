@@ -7,6 +7,7 @@ use codeweft_facts::{
 
 use super::types::{constraints, is_type};
 use super::{Lowering, between_commas, word};
+use crate::builder::Nesting;
 use crate::syntax::Node;
 
 /// Where a type is bound: it is called to make an instance.

@@ -7,7 +7,7 @@ use codeweft_facts::{Expr, ExprId, Literal, Operator, ReferenceKind};
 
 use super::types::is_type;
 use super::{Lowering, between_commas};
-use crate::builder::Flow;
+use crate::builder::{Flow, Nesting};
 use crate::syntax::Node;
 
 /// What is left of an expression without its suffixes, which are added to a stack, the first last.
@@ -42,7 +42,8 @@ impl Lowering<'_, '_> {
         let Some(node) = node.map(|it| without_suffixes(it, &mut suffixes)) else {
             return ExprId::UNKNOWN;
         };
-        self.nested(node, |it| it.operation(node, suffixes, expected)).unwrap_or(ExprId::UNKNOWN)
+        self.nested(node.start(), |it| it.operation(node, suffixes, expected))
+            .unwrap_or(ExprId::UNKNOWN)
     }
 
     fn operation<'t>(

@@ -18,7 +18,7 @@ mod types;
 
 use codeweft_facts::{ScopeKind, Space};
 
-use crate::builder::{Builder, Flow};
+use crate::builder::{Builder, Nesting};
 use crate::syntax::{self, Node, Tree};
 
 /// Where a name that is not called is looked up.
@@ -29,6 +29,12 @@ struct Lowering<'l, 's> {
     tree: &'l Tree<'s>,
 }
 
+impl<'s> Nesting<'s> for Lowering<'_, 's> {
+    fn builder(&mut self) -> &mut Builder<'s> {
+        self.builder
+    }
+}
+
 pub(crate) fn lower(builder: &mut Builder<'_>) {
     let text = source::for_the_grammar(builder.source());
     if let Some(tree) = syntax::parse_edited(builder, codeweft_grammars::SWIFT, &text) {
@@ -37,29 +43,6 @@ pub(crate) fn lower(builder: &mut Builder<'_>) {
 }
 
 impl Lowering<'_, '_> {
-    /// Takes one step down the tree; none if the node lies too deep.
-    fn nested<T>(&mut self, node: Node<'_>, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        self.builder.descend(node.start()).then(|| {
-            let result = lower(self);
-            self.builder.ascend();
-            result
-        })
-    }
-
-    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.builder.open_scope(ScopeKind::Block);
-        let result = lower(self);
-        self.builder.close_scope();
-        result
-    }
-
-    fn flow<T>(&mut self, flow: Flow, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.builder.open_flow(flow);
-        let result = lower(self);
-        self.builder.close_flow(flow);
-        result
-    }
-
     /// Whether declarations here are local to a body.
     fn is_local(&self) -> bool {
         matches!(self.scope_kind(), ScopeKind::Block | ScopeKind::Function(_))

@@ -3,6 +3,7 @@
 use codeweft_facts::{Expr, ExprId, ReferenceKind, Space};
 
 use super::{Lowering, after, between_commas, word};
+use crate::builder::Nesting;
 use crate::syntax::Node;
 
 /// What a pattern is matched against.
@@ -34,7 +35,7 @@ impl Lowering<'_, '_> {
             }
             ["pattern" | "switch_pattern", ..] => {
                 let inner: Vec<Node<'_>> = run[0].children().collect();
-                self.nested(run[0], |it| it.pattern(&inner, target));
+                self.nested(run[0].start(), |it| it.pattern(&inner, target));
             }
             [".", "simple_identifier", ..] => self.case_pattern(None, &run[1..], target),
             ["user_type", ".", "simple_identifier"] => {

@@ -5,6 +5,7 @@ use codeweft_facts::{Expr, ExprId, Receiver, ScopeKind, Space, Span, SymbolFlags
 use super::declarations::{header_start, is_static};
 use super::patterns::Match;
 use super::{Lowering, after, between_commas, word};
+use crate::builder::Nesting;
 use crate::syntax::Node;
 
 fn find<'t>(run: &[Node<'t>], kind: &str) -> Option<Node<'t>> {

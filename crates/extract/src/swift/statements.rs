@@ -4,7 +4,7 @@ use codeweft_facts::{Expr, ExprId, ReferenceKind, Space};
 
 use super::patterns::Match;
 use super::{Lowering, after};
-use crate::builder::Flow;
+use crate::builder::{Flow, Nesting};
 use crate::syntax::Node;
 
 /// The children of a statement between its keyword and its body.
@@ -19,7 +19,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn statement(&mut self, node: Node<'_>) {
-        self.nested(node, |it| it.any_node(node, None));
+        self.nested(node.start(), |it| it.any_node(node, None));
     }
 
     /// Lowers the statements among some nodes. A lone expression is their value.
@@ -32,8 +32,8 @@ impl Lowering<'_, '_> {
         for list in nodes.filter(|it| matches!(it.kind(), "statements" | "ERROR")) {
             let is_alone = list.named_children().nth(1).is_none();
             for node in list.named_children() {
-                let result =
-                    self.nested(node, |it| it.any_node(node, expected.filter(|_| is_alone)));
+                let result = self
+                    .nested(node.start(), |it| it.any_node(node, expected.filter(|_| is_alone)));
                 value = result.flatten().filter(|_| is_alone);
             }
         }

@@ -7,6 +7,7 @@ use codeweft_facts::{
 
 use super::source::UNIT;
 use super::{Lowering, word};
+use crate::builder::Nesting;
 use crate::syntax::Node;
 
 /// Whether a node spells a type. The grammar's fields do not reliably say.
@@ -35,7 +36,7 @@ pub(super) fn constraints(declaration: Node<'_>) -> impl Iterator<Item = (&str, 
 
 impl Lowering<'_, '_> {
     pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
-        self.nested(node, |it| it.spelled(node)).unwrap_or(ExprId::UNKNOWN)
+        self.nested(node.start(), |it| it.spelled(node)).unwrap_or(ExprId::UNKNOWN)
     }
 
     pub(super) fn declared_type(&mut self, node: Node<'_>) -> Option<ExprId> {

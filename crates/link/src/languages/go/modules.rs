@@ -24,7 +24,7 @@ impl<'t> Modules<'t> {
         let root = namespaces.root(FAMILY.name);
         let mut ranked: FxHashMap<&str, (bool, NamespaceId)> = FxHashMap::default();
         for file in tree.files_of(FAMILY.name) {
-            let (folder, name) = (paths::folder(tree.path(file)), package_name(tree, file));
+            let (folder, name) = (paths::folder(tree.path(file)), tree.package(file));
             let package = namespaces.below(root, ["/", folder, name]);
             namespaces.join(file_scope(file), package);
             let entry = (name == "main" || name.ends_with("_test"), package);
@@ -98,9 +98,7 @@ impl<'t> Modules<'t> {
         let mut packages: Vec<Package> =
             self.tree.manifests(FAMILY.is_manifest).map(describe).collect();
         let main = Name::new("main");
-        for file in
-            self.tree.files_of(FAMILY.name).filter(|&it| package_name(self.tree, it) == "main")
-        {
+        for file in self.tree.files_of(FAMILY.name).filter(|&it| self.tree.package(it) == "main") {
             let path = self.tree.path(file);
             let is_program = !self
                 .tree
@@ -120,11 +118,6 @@ impl<'t> Modules<'t> {
         }
         packages
     }
-}
-
-fn package_name<'t>(tree: &Tree<'t>, file: u32) -> &'t str {
-    let facts = tree.facts(file);
-    facts.package.map_or("", |name| &facts[name])
 }
 
 /// The module's own path, and those that it replaces with folders.

@@ -44,16 +44,11 @@ impl<'t> Java<'t> {
     fn new(tree: &'t Tree<'t>, namespaces: &mut Namespaces<'t>) -> Self {
         let root = namespaces.root("jvm");
         for file in tree.files_of(FAMILY.name).chain(tree.stubs_of(FAMILY.name)) {
-            let package = namespaces.below(root, package_of(tree, file).split('.'));
+            let package = namespaces.below(root, tree.package(file).split('.'));
             namespaces.join(file_scope(file), package);
         }
         Self { tree, root, java_lang: namespaces.below(root, ["java", "lang"]) }
     }
-}
-
-fn package_of<'t>(tree: &Tree<'t>, file: u32) -> &'t str {
-    let facts = tree.facts(file);
-    facts.package.map_or("", |name| &facts[name])
 }
 
 /// The package of a name within another, or else something of a library.
@@ -75,7 +70,7 @@ impl Rules for Java<'_> {
 
     fn module_name(&self, tree: &Tree<'_>, file: u32) -> String {
         let stem = paths::file_name(paths::without_extension(tree.path(file)));
-        format!("{}.{stem}", package_of(tree, file)).trim_start_matches('.').to_owned()
+        format!("{}.{stem}", tree.package(file)).trim_start_matches('.').to_owned()
     }
 
     fn outside_package(&self, parts: &[&str], _: usize) -> Option<String> {

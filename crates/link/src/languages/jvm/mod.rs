@@ -73,7 +73,7 @@ impl Jvm {
     ) -> Self {
         let root = namespaces.root("jvm");
         for file in tree.files_of(dialect.family).chain(tree.stubs_of(dialect.family)) {
-            let package = namespaces.below(root, package_of(tree, file).split('.'));
+            let package = namespaces.below(root, tree.package(file).split('.'));
             namespaces.join_with_modules(tree, file, package);
         }
         let imported = dialect.default_imports.iter();
@@ -86,11 +86,6 @@ impl Jvm {
     fn java<'a>(&self, eval: &Eval<'a>) -> &'a dyn Rules {
         eval.program.rules(self.java_file)
     }
-}
-
-fn package_of<'t>(tree: &Tree<'t>, file: u32) -> &'t str {
-    let facts = tree.facts(file);
-    facts.package.map_or("", |name| &facts[name])
 }
 
 /// The platform of a file's source set, such as `native` for `src/nativeMain`.
@@ -115,7 +110,7 @@ impl Rules for Jvm {
 
     fn module_name(&self, tree: &Tree<'_>, file: u32) -> String {
         let stem = paths::file_name(paths::without_extension(tree.path(file)));
-        format!("{}.{stem}", package_of(tree, file)).trim_start_matches('.').to_owned()
+        format!("{}.{stem}", tree.package(file)).trim_start_matches('.').to_owned()
     }
 
     fn outside_package(&self, parts: &[&str], _: usize) -> Option<String> {
